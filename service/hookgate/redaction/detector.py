@@ -27,14 +27,23 @@ class Secret(NamedTuple):
     kind: str
 
 
+Locate = Callable[[Match, str], Secret | list[Secret] | None]
+
+
 @dataclass(frozen=True)
 class Detector:
     kind: str
     pattern: str
-    locate: Callable[[Match, str], Secret | list[Secret] | None] | None = None
+    locate: Locate | None = None
     """Finds the secrets in or after a match. By default that is the group named `secret`, or else the whole match."""
     hint: str = ""
     """Stands in for `pattern` in the first pass, where that would match too often or cost too much."""
+    cue: str = ""
+    """A plainer pattern, which every text that matches `sign` matches too. Detectors that share one cost less."""
+
+    @property
+    def sign(self) -> str:
+        return self.hint or self.pattern
 
     @cached_property
     def _compiled(self) -> Any:

@@ -3,7 +3,7 @@
 import re2
 
 from hookgate.redaction.detector import Detector, Match, Secret
-from hookgate.redaction.names import FILE_STEMS, kind_of_file
+from hookgate.redaction.names import FILE_CUE, FILE_STEMS, kind_of_file
 from hookgate.redaction.values import literal
 
 _PATH = rf"""["']?([\w./~${{}}\\:-]*(?i:{FILE_STEMS})[\w./\\-]*)["']?"""
@@ -58,7 +58,7 @@ def _path_then_lines(match: Match, _: str) -> list[Secret]:
 
 
 FILES = [
-    Detector("", rf"{PRINTED} *{_INTO}{_PATH}", _text_then_path, hint=_INTO_A_SECRET),
+    Detector("", rf"{PRINTED} *{_INTO}{_PATH}", _text_then_path, hint=_INTO_A_SECRET, cue=FILE_CUE),
     Detector("", rf"(?:> *|\btee +){_PATH} *<<< *{_TEXT}", _path_then_text, hint="<<<"),
     Detector("", rf"\bSet-Content +(?:-\w*Path +)?{_PATH} +(?:-Value +)?{_TEXT}", _path_then_text, hint="Set-Content"),
     Detector(
@@ -67,8 +67,15 @@ FILES = [
         r"""(?:[^\n()]*\)(?: as \w+:\s*\w+)?\.write\w*\(|, *)b?(?:"([^"\n]{4,})"|'([^'\n]{4,})')""",
         _path_then_text,
         hint=rf"(?:open|Path|[wW]rite\w*|put_contents)\({_PATH}",
+        cue=FILE_CUE,
     ),
-    Detector("", rf"(?:>>? *|\btee +(?:-a +)?){_PATH}[^\n]*{_HERE}[^\n]*\n", _path_then_lines, hint=_INTO_A_SECRET),
-    Detector("", rf"{_HERE} *{_INTO}{_PATH}[^\n]*\n", _path_then_lines, hint=_INTO_A_SECRET),
+    Detector(
+        "",
+        rf"(?:>>? *|\btee +(?:-a +)?){_PATH}[^\n]*{_HERE}[^\n]*\n",
+        _path_then_lines,
+        hint=_INTO_A_SECRET,
+        cue=FILE_CUE,
+    ),
+    Detector("", rf"{_HERE} *{_INTO}{_PATH}[^\n]*\n", _path_then_lines, hint=_INTO_A_SECRET, cue=FILE_CUE),
     Detector("", rf"\*\*\* (?:Add|Update) File: {_PATH}\r?\n", _path_then_lines, hint=r"\*\*\* (?:Add|Update)"),
 ]

@@ -1,6 +1,5 @@
 """Run every detector over a text."""
 
-from collections.abc import Sequence
 from functools import cache
 
 import re2
@@ -13,6 +12,7 @@ from hookgate.redaction.fields import FIELDS
 from hookgate.redaction.files import FILES
 from hookgate.redaction.nested import NESTED
 from hookgate.redaction.places import PLACES, after_flags, without_code
+from hookgate.redaction.screen import Screen
 from hookgate.redaction.shapes import LOOSE_SHAPES, MIXED, SHAPED_KINDS, SHAPES, decoded, is_credential
 from hookgate.redaction.stores import STORES
 from hookgate.redaction.tables import TABLES
@@ -22,7 +22,6 @@ Found = dict[bytes, str]
 
 MARKER = re2.compile(rb"REDACTED_(\w+?)_[0-9a-f]{16}")
 
-_NUL = Detector("", r"\x00")
 _NOT_A_WORD = re2.compile("[^0-9A-Za-z]+")
 # Past this many, comparing each with each would cost more than a second look.
 _MOST_COMPARED = 256
@@ -31,7 +30,7 @@ _LONGEST_DECODED = 2**16
 
 class Finder:
     def __init__(self, extra_patterns: tuple[tuple[str, str], ...], flags: tuple[PasswordFlag, ...]) -> None:
-        extra = [Detector(_NOT_A_WORD.sub("_", kind), pattern) for kind, pattern in extra_patterns]
+        extra = [_of_a_team(kind, pattern) for kind, pattern in extra_patterns]
         encoded = Detector("", r"[0-9A-Za-z+/]{24,}=*", self._in_encoded, hint=rf"{MIXED}|(?:[2-7][0-9a-fA-F]){{4}}")
         placed = [
             *PLACES,
@@ -42,31 +41,14 @@ class Finder:
             *STORES,
             *TABLES,
         ]
-        self._detectors = [_NUL, *extra, *SHAPES, encoded, *placed, *LOOSE_SHAPES]
-        options = re2.Options()
-        options.log_errors = False
-        # A hint that stays half matched along a line doubles the states, and once they overflow this, all is slow.
-        options.max_mem = 32 * 2**20
-        self._patterns = re2.Set.SearchSet(options)
-        for detector in self._detectors:
-            try:
-                self._patterns.Add(detector.hint or detector.pattern)
-            except re2.error:
-                raise HookgateError(f"The redaction pattern for {detector.kind} is not valid RE2 syntax.") from None
-        self._always = self._patterns.Add("^")  # RE2 gives the same answer for "no match" and "out of memory"
-        self._patterns.Compile()
+        self.detectors = [*extra, *SHAPES, encoded, *placed, *LOOSE_SHAPES]
+        self._screen = Screen(self.detectors)
 
-    def first_pass(self, data: bytes) -> Sequence[int]:
-        """Which detectors could find something."""
-        hits: list[int] | None = self._patterns.Match(data)
-        if hits is None:
-            return range(self._always)
-        hits.remove(self._always)
-        return hits
-
-    def find(self, data: bytes, hits: Sequence[int] | None = None) -> list[Secret]:
-        hits = self.first_pass(data) if hits is None else hits
-        secrets = [secret for hit in sorted(hits) if hit for secret in self._detectors[hit].find(data)]
+    def find(self, data: bytes) -> list[Secret]:
+        detectors = self._screen.worth_running(data)
+        if not detectors:
+            return []
+        secrets = [secret for detector in detectors for secret in detector.find(data)]
         return secrets and without_code(data, secrets)
 
     def _in_encoded(self, word: Match, _: str) -> Secret | None:
@@ -77,6 +59,17 @@ class Finder:
 
 
 finder_for = cache(Finder)
+
+
+def _of_a_team(kind: str, pattern: str) -> Detector:
+    kind = _NOT_A_WORD.sub("_", kind)
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        re2.compile(pattern, options)
+    except re2.error:
+        raise HookgateError(f"The redaction pattern for {kind} is not valid RE2 syntax.") from None
+    return Detector(kind, pattern)
 
 
 def kinds_in(text: str, found: Found, *, look_again: bool) -> list[tuple[bytes, str]]:

@@ -10,6 +10,9 @@ STEMS = "pass|pwd|_pw|secret|token|key|credential|creds|auth|cookie|sig|sess|sal
 FIELD_STEMS = "pass|pw|secret|token|key|pin|otp|2fa|mfa|cvv|cvc|code"
 FILE_STEMS = "pass|pw|secret|token|key|cred"
 
+NAME_CUE = f"(?i:{STEMS}|stringData)"
+FILE_CUE = f"(?i:{FILE_STEMS})"
+
 _LONGEST_NAME = 80
 _WORDS = re2.compile("[A-Z]?[a-z]+|[A-Z]+")
 _AFTER_ACRONYM = re2.compile("([A-Z])([A-Z][a-z])")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import re2
 
 from hookgate.redaction.detector import Detector, Match, Secret
-from hookgate.redaction.names import kind_within
+from hookgate.redaction.names import NAME_CUE, kind_within
 from hookgate.redaction.values import in_group, literal
 
 _NAME = r"(?i:secrets?|passwords?|credentials?|creds|(?:api|access|secret)[_-]?keys?|tokens?|stringData)"
@@ -118,7 +118,7 @@ NESTED = [
         _in_flow_manifest,
         hint=r"""(?:\bd|gD)ata\\?["']?: *\{""",
     ),
-    Detector("", rf"{_OPENING}((?:{_FLAT}|[\[{{(]{_FLAT}*[\]}})])*)", _in_brackets, hint=_OPENING),
-    Detector("", rf"(?m)^([ \t]*)[\w.-]*{_NAME}:[ \t]*\r?\n", _in_block, hint=rf"{_NAME}:[ \t]*\r?\n"),
-    Detector("", _SECTION, _in_section),
+    Detector("", rf"{_OPENING}((?:{_FLAT}|[\[{{(]{_FLAT}*[\]}})])*)", _in_brackets, hint=_OPENING, cue=NAME_CUE),
+    Detector("", rf"(?m)^([ \t]*)[\w.-]*{_NAME}:[ \t]*\r?\n", _in_block, hint=rf"{_NAME}:[ \t]*\r?\n", cue=NAME_CUE),
+    Detector("", _SECTION, _in_section, cue=NAME_CUE),
 ]

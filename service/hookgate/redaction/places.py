@@ -5,8 +5,9 @@ from collections.abc import Iterable
 import re2
 
 from hookgate.catalogue.flags import PasswordFlag
-from hookgate.redaction.detector import Detector, Match, Secret
-from hookgate.redaction.names import STEMS, kind_of_name
+from hookgate.redaction.detector import Detector, Locate, Match, Secret
+from hookgate.redaction.names import NAME_CUE, STEMS, kind_of_name
+from hookgate.redaction.shapes import AT_CUE
 from hookgate.redaction.values import literal, looks_random, read_value
 
 _NAME = rf"([\w.-]*(?i:{STEMS})[\w.-]*)"
@@ -106,6 +107,10 @@ def _inside(match: Match, kind: str) -> Secret | None:
     return literal(match.string, *match.span(match.lastindex), kind)
 
 
+def _by_name(pattern: str, locate: Locate, hint: str = "") -> Detector:
+    return Detector("", pattern, locate, hint, NAME_CUE)
+
+
 def _argument(programs: str, lead: str, kind: str = "password") -> Detector:
     return Detector(kind, rf"\b(?:{programs}){_ARGS}(?:{lead})", _follows, hint=rf"\b(?:{programs})[ \t\"']")
 
@@ -139,55 +144,62 @@ def _operand(flag: PasswordFlag) -> Detector:
 
 
 PLACES = [
-    Detector(
-        "",
+    _by_name(
         rf"{_NAME}(?:{_QUOTE}\]?|\*\*)?((?::? ?&?\b(?:str|[Ss]tring))?[ \t]*(?::-|:=|=>|\?=|={{1,3}}|:)[ \t]*)",
         _assigned,
     ),
-    Detector("", rf"""(?:^|[\s"'])--?{_NAME}{_GAP}""", _named),
-    Detector(
-        "",
+    _by_name(rf"""(?:^|[\s"'])--?{_NAME}{_GAP}""", _named),
+    _by_name(
         rf"\b(?:set|setx|ENV|setenv|add|config|define)(?: +-[\w-]+)* +(?:\S*[/:])?{_NAME} +(?:(?:--body|-b) +)?",
         _named,
     ),
-    Detector("", rf"""(?:-H|--header){_GAP}["']{_NAME}: *""", _named),
-    Detector("", rf"<{_NAME}>", _named),
-    Detector("", rf"""(?i:name|key)["']?[:= ] *["']?{_NAME}["']?[,\s]+["'-]*\w*(?i:value)["']?[:= ] *""", _named),
-    Detector("", rf">{_NAME}</\w+>\s*<(?:value|string)>", _named),
-    Detector("", rf"(?m)^\| *{_NAME} *\| *([^\s|]+) *\|", _in_markdown),
-    Detector("", rf"{_NAME}(?:\*\*:|:\*\*|:) +`([^\s`]+)`", _in_markdown),
-    Detector("", rf"""{_NAME}["'\])]* *(?:\|\||\?\?|\bor\b) *["']""", _fallback),
-    Detector(
-        "",
+    _by_name(rf"""(?:-H|--header){_GAP}["']{_NAME}: *""", _named),
+    _by_name(rf"<{_NAME}>", _named),
+    _by_name(rf"""(?i:name|key)["']?[:= ] *["']?{_NAME}["']?[,\s]+["'-]*\w*(?i:value)["']?[:= ] *""", _named),
+    _by_name(rf">{_NAME}</\w+>\s*<(?:value|string)>", _named),
+    _by_name(rf"(?m)^\| *{_NAME} *\| *([^\s|]+) *\|", _in_markdown),
+    _by_name(rf"{_NAME}(?:\*\*:|:\*\*|:) +`([^\s`]+)`", _in_markdown),
+    _by_name(rf"""{_NAME}["'\])]* *(?:\|\||\?\?|\bor\b) *["']""", _fallback),
+    _by_name(
         rf"""(?i:env|[gs]et|define|put|add|header|property|config|const|fetch)\w*\(\s*["':]{_NAME}["']?\s*,\s*""",
         _default,
         hint=rf"""\(\s*["':]{_NAME}["']?\s*,""",
     ),
-    Detector("secret", r"""\bdefine\(\s*["']\w+_(?:KEY|SALT)["']\s*,\s*""", _follows_in_code),
-    Detector("secret", r"\bjwt\.(?:encode|decode|sign|verify)\((?:\{[^{}]*\}|[\w.]+), *", _follows_in_code),
-    Detector("", rf"\.(?:set|with)_?{_NAME}\(", _default),
-    Detector("password", r"""\btype=["']password["'][^<>\n]*?\bvalue=""", _follows),
-    Detector("password", r"""://[^\s/:@"']*:([^\s/"']+)@[\w\[$\{]""", _inside, hint=r"""[^\s/"']@"""),
+    Detector("secret", r"""\bdefine\(\s*["']\w+_(?:KEY|SALT)["']\s*,\s*""", _follows_in_code, cue=NAME_CUE),
     Detector(
-        "password", r"""\b(?:postgres|mysql|mongodb|redis|amqp)[\w+]*://\w*:([^\s@"']*[A-Z][^\s@"']*)@\w""", _inside
+        "secret", r"\bjwt\.(?:encode|decode|sign|verify)\((?:\{[^{}]*\}|[\w.]+), *", _follows_in_code, cue=NAME_CUE
+    ),
+    _by_name(rf"\.(?:set|with)_?{_NAME}\(", _default),
+    Detector("password", r"""\btype=["']password["'][^<>\n]*?\bvalue=""", _follows, cue=NAME_CUE),
+    Detector("password", r"""://[^\s/:@"']*:([^\s/"']+)@[\w\[$\{]""", _inside, hint=r"""[^\s/"']@""", cue=AT_CUE),
+    Detector(
+        "password",
+        r"""\b(?:postgres|mysql|mongodb|redis|amqp)[\w+]*://\w*:([^\s@"']*[A-Z][^\s@"']*)@\w""",
+        _inside,
+        cue=AT_CUE,
     ),
     Detector("password", r"\b\w+:([^\s@:]+)@tcp\(", _inside, hint=r"@tcp\("),
-    Detector("key", r"://([\w-]{16,})(?::[\w-]*)?@", _inside, hint=r"""[^\s/"']@"""),
-    Detector("credential", r"\bhttps?://([\w%+=-]+)@", _inside),
-    Detector("credential", r"(?i)[?&](?:key|sig|signature|auth|session(?:_?id)?)=([\w%+/=.~-]+)", _inside),
-    Detector("credential", r"(?i)\b(?:api|access|secret|license) key(?: is)?:? +", _follows),
+    Detector("key", r"://([\w-]{16,})(?::[\w-]*)?@", _inside, hint=r"""[^\s/"']@""", cue=AT_CUE),
+    Detector("credential", r"\bhttps?://([\w%+=-]+)@", _inside, cue=AT_CUE),
+    Detector(
+        "credential", r"(?i)[?&](?:key|sig|signature|auth|session(?:_?id)?)=([\w%+/=.~-]+)", _inside, cue=NAME_CUE
+    ),
+    Detector("credential", r"(?i)\b(?:api|access|secret|license) key(?: is)?:? +", _follows, cue=NAME_CUE),
     Detector(
         "credential", rf"""\bcurl{_ARGS}(?:-u|--user){_GAP}["']?([\w+/=-]+):(?:[\s"']|$)""", _inside, hint=_LOGIN_FLAG
     ),
-    Detector("token", r"\b(?:Bearer|bearer) +([\w.~+/=-]*\d[\w.~+/=-]*)", _inside),
+    Detector("token", r"\b(?:Bearer|bearer) +([\w.~+/=-]*\d[\w.~+/=-]*)", _inside, cue=NAME_CUE),
     Detector(
         "password",
         r"(?i)\b(?:identified(?: with \w+)? by|(?:with|encrypted|login|user \w+) password"
         r"|set password for \S+) +(?:= *N?)?",
         _follows_in_code,
+        cue="(?i)identified|password",
     ),
-    Detector("password", r"(?m)(?:\blogin\s+\S+\s+password|^[ \t]*(?:requirepass|masterauth)) +", _follows),
-    Detector("password", r"(?i)\b(?:password|passphrase) is:? +", _follows_in_code),
+    Detector(
+        "password", r"(?m)(?:\blogin\s+\S+\s+password|^[ \t]*(?:requirepass|masterauth)) +", _follows, cue=NAME_CUE
+    ),
+    Detector("password", r"(?i)\b(?:password|passphrase) is:? +", _follows_in_code, cue=NAME_CUE),
     Detector(
         "password",
         r"(?:\bauth ?= ?|Auth|Credentials?|\.login)\([^\n,()]+, *",
@@ -202,7 +214,9 @@ PLACES = [
         hint="(?i)assword",
     ),
     Detector("password", r"\bConvertTo-SecureString +(?:-String +)?", _follows),
-    Detector("password", r"(?m)(?:^|['\"])[\w.*-]+:(?:5432|\*):[\w*-]+:[\w*-]+:([^\s'\"]+)", _inside),
+    Detector(
+        "password", r"(?m)(?:^|['\"])[\w.*-]+:(?:5432|\*):[\w*-]+:[\w*-]+:([^\s'\"]+)", _inside, cue=r":(?:5432|\*):"
+    ),
     Detector(
         "password",
         r"""\b(?:echo|printf)(?: -\w+| ["']%s(?:\\n)?["'])? +(?:["']?\w+:)?"""

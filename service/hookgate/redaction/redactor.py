@@ -79,10 +79,10 @@ class Redactor:
             data = text.encode()
         except UnicodeEncodeError:
             return self.text(text.encode(errors="backslashreplace").decode(), known)
-        hits = self._finder.first_pass(data)
-        if not hits and not (known and known.markers):
+        secrets = self._finder.find(data)
+        if not (secrets or (known and known.markers) or "\0" in text):
             return text
-        redacted = self._replace(data, self._finder.find(data, hits), known or Known())
+        redacted = self._replace(data, secrets, known or Known())
         return text if redacted == data else redacted.decode(errors="replace")
 
     def note(self, text: str) -> str:

@@ -13,6 +13,8 @@ _START = r"(?:\b|_|\\[nrt]|%[0-9A-F]{2})"
 MIXED = "|".join("".join(order) for order in permutations(["[a-z]", "[A-Z]", "[0-9]"]))
 """A small letter, a capital and a digit side by side, as nearly every random word has somewhere."""
 
+AT_CUE = "@|%40"
+
 _PROVIDER_TOKENS = {
     "age_key": r"AGE-SECRET-KEY-1[0-9A-Z]{20,}",
     "anthropic_key": r"sk-ant-[\w-]{16,}",
@@ -46,6 +48,9 @@ _PROVIDER_TOKENS = {
         r"|(?:PMAK|NRAK|tskey|sq0atp|sq0csp)-[\w-]{20,}"
     ),
 }
+
+# Each step of a count is a state of its own, so the cue asks only for one or more.
+_TOKEN_CUE = re2.sub(r"\{[1-9][\d,]*\}", "+", "|".join(_PROVIDER_TOKENS.values()))
 
 _KEY_LINE = re2.compile(
     rb"""(?:[\s"',]|\\+[nr"]|\\\n)*(?:(?:Proc-Type|DEK-Info|Version|Comment): [\w,.-]+|([0-9A-Za-z+/=]+))"""
@@ -141,7 +146,7 @@ def decoded(word: bytes) -> bytes:
 SHAPES = [
     Detector("private_key", r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----|Private-Lines: \d+", _key_body),
     Detector("private_key", r"LS0tLS1CRUdJTi[0-9A-Za-z+/]{0,16}(?:UFJJVkFURS|BSSVZBVEUg|QUklWQVRF)[0-9A-Za-z+/=]+"),
-    *(Detector(kind, f"{_START}(?P<secret>{shape})") for kind, shape in _PROVIDER_TOKENS.items()),
+    *(Detector(kind, f"{_START}(?P<secret>{shape})", cue=_TOKEN_CUE) for kind, shape in _PROVIDER_TOKENS.items()),
     Detector(
         "webhook",
         r"(?:hooks\.slack\.com/[a-z]+|discord(?:app)?\.com/api/webhooks|office\.com/webhookb2)/(?P<secret>[\w/@-]{16,})",
@@ -157,6 +162,7 @@ LOOSE_SHAPES = [
         r"(?:^|\\n|[^\w/.%+\\-])([\w][\w.%+-]*)(?:@|%40)[A-Za-z0-9][A-Za-z0-9.-]*\.[A-Za-z]{2,}\b",
         _mailbox,
         hint=r"\w(?:@|%40)[A-Za-z0-9.-]+\.[A-Za-z]{2}",
+        cue=AT_CUE,
     ),
     Detector(
         "card",

@@ -6,7 +6,7 @@ from typing import Any
 import re2
 
 from hookgate.redaction.detector import Detector, Match, Secret
-from hookgate.redaction.names import STEMS, kind_of_name
+from hookgate.redaction.names import NAME_CUE, STEMS, kind_of_name
 from hookgate.redaction.values import in_group
 
 _CELL = r"""["']?[\w .-]*["']?"""
@@ -67,6 +67,7 @@ TABLES = [
         rf"((?:{_CELL}[,;\t|])+{_TELLING}(?:[,;\t|]{_CELL})*|{_TELLING}(?:[,;\t|]{_CELL})+){_LINE_END}",
         _in_columns,
         hint=rf"""(?i:{STEMS})\w*["']? ?[,;\t|]|[,;\t|]["']?(?:\w+ )?\w*(?i:{STEMS})\w*["']?{_LINE_END}""",
+        cue=NAME_CUE,
     ),
     Detector("", r"(?i)\binsert\s+into\s+[^\s(]+\s*\(([^()]+)\)\s*values", _in_insert, hint=r"(?i)insert\s+into"),
 ]
