@@ -13,9 +13,11 @@ import psycopg
 import pytest
 import redis
 
+from hookgate.device import enrolment
 from hookgate.programs import pinned_program
 from tests.support.containers import ROOT, Containers, bearer, image_environment, run, tokens_in, trusting, verdict
 from tests.support.policies import rego, rego_rule, write_files
+from tests.support.server import run_cli
 from tests.support.services import LocalService, Service
 from tests.support.waiting import free_port, wait_until
 
@@ -99,7 +101,7 @@ def test_only_the_proxy_faces_the_network(env_file):
         assert all((ROOT / mount["source"]).is_dir() for mount in service["volumes"] if mount["type"] == "bind")
 
 
-def test_the_opa_and_tls_profiles_give_verdicts(env_file, shared_postgres, tmp_path):
+def test_the_opa_and_tls_profiles_give_verdicts(env_file, shared_postgres, tmp_path, monkeypatch):
     policy = write_files(tmp_path / "team", {"a.rego": rego(rego_rule("fortune", condition="opa.runtime().version"))})
     files = ["--env-file", env_file, "--env-file", "deploy/opa.env"]
     services = compose_services(*files, COMPOSE_PROFILES="opa,tls", POLICY_DIR=str(policy))
@@ -121,6 +123,11 @@ def test_the_opa_and_tls_profiles_give_verdicts(env_file, shared_postgres, tmp_p
 
         assert wait_until(through_proxy, ignoring=httpx.ConnectError) == ("deny", "no-fortune")
         assert stack.start("health", services["opa"]["healthcheck"]["test"][1:], {}, {}).wait() == 0
+
+        # The console is on another port, so a link to this one would be dead.
+        monkeypatch.setattr(enrolment, "LOGIN_SECONDS", 0)
+        login = run_cli("login", stack.url(8700), "--no-browser", env={"HOME": str(tmp_path)})
+        assert (login.stdout, "--console-url" in login.stderr) == ("", True)
 
 
 def test_prometheus_has_data_for_every_panel_and_alert(env_file, shared_postgres, tmp_path):

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from hookgate.admin.answers import Answer
 from hookgate.admin.definitions import accept_changes
-from hookgate.cli.options import Lifetime, ServerAccess, json_option, option, server_options, store_options
+from hookgate.cli.options import Lifetime, ServerAccess, json_option, option, server_options
 from hookgate.cli.options.admin import administer
+from hookgate.cli.options.data_dir import existing_store_options
 from hookgate.cli.output import print_fields, print_json, print_table
 from hookgate.state.approvals import Approval, Scope, Status
 from hookgate.storage import StoreSettings
@@ -26,7 +27,7 @@ def approval() -> None:
 @approval.command("list")
 @option("--all", "everything", is_flag=True, help="Also those that are decided and have not expired.")
 @json_option
-@store_options
+@existing_store_options
 @server_options
 def list_approvals(store: StoreSettings, access: ServerAccess, everything: bool, as_json: bool) -> None:
     """List the pending approvals."""
@@ -42,7 +43,7 @@ def list_approvals(store: StoreSettings, access: ServerAccess, everything: bool,
 
 @approval.command()
 @json_option
-@store_options
+@existing_store_options
 @server_options
 def grants(store: StoreSettings, access: ServerAccess, as_json: bool) -> None:
     """List the grants in force. `refuse` takes one back."""
@@ -59,7 +60,7 @@ def grants(store: StoreSettings, access: ServerAccess, as_json: bool) -> None:
 @approval.command()
 @click.argument("approval_id", metavar="ID")
 @json_option
-@store_options
+@existing_store_options
 @server_options
 def show(store: StoreSettings, access: ServerAccess, approval_id: str, as_json: bool) -> None:
     """Show the whole redacted call, and what it would do."""
@@ -85,7 +86,7 @@ def show(store: StoreSettings, access: ServerAccess, approval_id: str, as_json: 
 )
 @option("--expires", type=Lifetime(), help="How long the grant lasts.", show_default="1h once, 24h for a session")
 @note_option
-@store_options
+@existing_store_options
 @server_options
 def grant(
     store: StoreSettings, access: ServerAccess, approval_id: str, scope: Scope, expires: timedelta | None, note: str
@@ -97,7 +98,7 @@ def grant(
 @approval.command()
 @click.argument("approval_id", metavar="ID")
 @note_option
-@store_options
+@existing_store_options
 @server_options
 def refuse(store: StoreSettings, access: ServerAccess, approval_id: str, note: str) -> None:
     """Refuse the call, or take back a grant."""
@@ -107,7 +108,7 @@ def refuse(store: StoreSettings, access: ServerAccess, approval_id: str, note: s
 @approval.command("accept-tools")
 @click.argument("name")
 @option("--tenant", default="", show_default="all that you may see", help="Only for this tenant.")
-@store_options
+@existing_store_options
 @server_options
 def accept_tools(store: StoreSettings, access: ServerAccess, name: str, tenant: str) -> None:
     """Accept the changes to the tools of the MCP server NAME. The events mcp.tool_changed show them."""

@@ -7,7 +7,7 @@ import click
 import msgspec
 
 from hookgate.analysis import analyse
-from hookgate.cli.options import option
+from hookgate.cli.options import language_option, option
 from hookgate.cli.options.gate import place_options
 from hookgate.cli.options.policy import policy_options
 from hookgate.gate.assess import judge, placed
@@ -30,7 +30,7 @@ COLOURS = {"allow": "green", "ask": "yellow", "deny": "red"}
 @click.command()
 @click.argument("command", required=False)
 @option("--jsonl", is_flag=True, help='Read {"tool","args","cwd","home"} lines on stdin, and answer each with a line.')
-@option("--language", type=click.Choice(("bash", "python"), case_sensitive=False), default="bash", help="COMMAND's.")
+@language_option
 @option("--tenant", default=DEFAULT_TENANT, help="Judge with this tenant's layer of the policy.")
 @place_options
 @policy_options

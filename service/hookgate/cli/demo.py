@@ -1,5 +1,6 @@
 """`hookgate demo`."""
 
+import socket
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -28,12 +29,12 @@ Press Ctrl-C to stop. The demo's data is then deleted."""
 
 
 @click.command()
-@option("--port", type=click.IntRange(1, 65535), default=ListenSettings().port, help="The port to listen on.")
-def demo(port: int) -> None:
+@option("--port", type=click.IntRange(1, 65535), show_default="a free one", help="The port to listen on.")
+def demo(port: int | None) -> None:
     """Start a server in a temporary folder, and send it sample calls, to see the console at work."""
     from hookgate.server.launch import launch
 
-    secret, ended = new_secret(), threading.Event()
+    port, secret, ended = port or _free_port(), new_secret(), threading.Event()
     with TemporaryDirectory(prefix="hookgate-demo-") as scratch:
         folder = Path(scratch)
         (folder / "tokens.env").write_text(f"HOOKGATE_ADMIN_TOKEN={secret}\n")
@@ -49,6 +50,12 @@ def demo(port: int) -> None:
             launch(settings)
         finally:
             ended.set()
+
+
+def _free_port() -> int:
+    """Not the usual one, which a real server may hold, and which real hooks may call."""
+    with socket.create_server((ListenSettings().host, 0)) as probe:
+        return int(probe.getsockname()[1])
 
 
 def _act(url: str, secret: str, ended: threading.Event) -> None:

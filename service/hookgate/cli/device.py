@@ -6,8 +6,9 @@ import click
 
 from hookgate.admin.coverage import Coverage, coverage, set_roster
 from hookgate.admin.roster import read_roster
-from hookgate.cli.options import ServerAccess, json_option, option, server_options, store_options
+from hookgate.cli.options import ServerAccess, json_option, option, server_options
 from hookgate.cli.options.admin import administer
+from hookgate.cli.options.data_dir import existing_store_options
 from hookgate.cli.output import print_json, print_table
 from hookgate.storage import StoreSettings
 
@@ -23,7 +24,7 @@ def device() -> None:
 @tenant_option
 @option("--quiet", default="7d", help="The silence after which a device counts as quiet.")
 @json_option
-@store_options
+@existing_store_options
 @server_options
 def list_devices(store: StoreSettings, access: ServerAccess, tenant: str, quiet: str, as_json: bool) -> None:
     """List the devices, and who on the roster is missing or has gone quiet."""
@@ -52,7 +53,7 @@ def list_devices(store: StoreSettings, access: ServerAccess, tenant: str, quiet:
 @device.command()
 @click.argument("file", type=click.File("rb"))
 @tenant_option
-@store_options
+@existing_store_options
 @server_options
 def roster(store: StoreSettings, access: ServerAccess, file: BinaryIO, tenant: str) -> None:
     """Say who should have a device: a CSV, or a list of the names that their tokens have. It replaces the last."""

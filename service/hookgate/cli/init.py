@@ -9,6 +9,7 @@ import click
 from platformdirs import user_data_path
 
 from hookgate.cli.options import option
+from hookgate.cli.options.data_dir import DEVICE_FOLDER_PREFIX
 from hookgate.hosts import HOSTS
 from hookgate.hosts.environment import ENVIRONMENT_FILE, MOUNT, environment_file
 from hookgate.hosts.json_file import replace_file
@@ -122,7 +123,7 @@ def _init_device(place: Place, url: str | None, timeout: int, data_dir: Path | N
     url, is_own = base_url(url), place.scope != "managed"
     enrolment = enrolment_with(url)
     # A folder for each server, so that none is handed records that were not made for it.
-    data = _data_folder(place, data_dir) + ("" if _is_typed("data_dir") else f"/device-{label(url)}")
+    data = _data_folder(place, data_dir) + ("" if _is_typed("data_dir") else f"/{DEVICE_FOLDER_PREFIX}{label(url)}")
     wiring = Wiring(timeout=timeout, local_options=("--data-dir", data, "--device", str(enrolment)))
     files = hook_files(wiring, place)
     files |= remounted(place, files)

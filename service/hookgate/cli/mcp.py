@@ -7,10 +7,9 @@ import sys
 from pathlib import Path
 
 import click
-from msgspec.structs import replace
-from platformdirs import user_data_path
 
-from hookgate.cli.options import ServerAccess, option, server_options, store_options
+from hookgate.cli.options import ServerAccess, option, server_options
+from hookgate.cli.options.data_dir import users_store_options
 from hookgate.cli.options.policy import policy_options
 from hookgate.client.gates import EmbeddedGate, GateClient, RemoteGate
 from hookgate.mcp.upstreams import server_name
@@ -18,14 +17,12 @@ from hookgate.model.call import Call, Caller
 from hookgate.policy.settings import PolicySettings
 from hookgate.storage import StoreSettings
 
-_DEFAULT, _TYPED = click.core.ParameterSource.DEFAULT, click.core.ParameterSource.COMMANDLINE
-
 
 @click.command(context_settings={"allow_interspersed_args": False})
 @option("--name", required=True, help="The server's name. The policy knows its tools as mcp__NAME__TOOL.")
 @option("--session", show_default="a new one", help="The session of its calls. Servers that share one share its taint.")
 @server_options
-@store_options
+@users_store_options  # the client chooses the working folder, and the agent writes there
 @policy_options
 @click.argument("command", nargs=-1, required=True)
 def mcp(
@@ -51,11 +48,8 @@ def mcp(
 
 
 def _gate(access: ServerAccess, store: StoreSettings, policy: PolicySettings) -> GateClient:
-    source_of = click.get_current_context().get_parameter_source
     if access.server:
-        if source_of("policy") is _TYPED:
+        if click.get_current_context().get_parameter_source("policy") is click.core.ParameterSource.COMMANDLINE:
             raise click.UsageError("--policy is for a gate in this process. A server has its own.")
         return RemoteGate(access.server, access.token)
-    if source_of("data_dir") is _DEFAULT:  # the client chooses the working folder, and the agent writes there
-        store = replace(store, data_dir=user_data_path("hookgate"))
     return EmbeddedGate(store, policy, Caller(token="local", initiator=getpass.getuser()))

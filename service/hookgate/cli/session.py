@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from hookgate.admin.administration import SessionView, StopOrder
 from hookgate.admin.stop_targets import Target
-from hookgate.cli.options import ServerAccess, json_option, option, server_options, store_options
+from hookgate.cli.options import ServerAccess, json_option, option, server_options
 from hookgate.cli.options.admin import administer
+from hookgate.cli.options.data_dir import existing_store_options
 from hookgate.cli.output import print_fields, print_json, print_table
 from hookgate.model.call import ALL_TENANTS
 from hookgate.model.text import visible
@@ -33,7 +34,7 @@ def session() -> None:
 @click.argument("session_id", metavar="SESSION")
 @tenant_option
 @json_option
-@store_options
+@existing_store_options
 @server_options
 def show(store: StoreSettings, access: ServerAccess, session_id: str, tenant: str, as_json: bool) -> None:
     """Show what the gate remembers of a session."""
@@ -57,7 +58,7 @@ def show(store: StoreSettings, access: ServerAccess, session_id: str, tenant: st
 @session.command()
 @click.argument("session_id", metavar="SESSION")
 @tenant_option
-@store_options
+@existing_store_options
 @server_options
 def clear(store: StoreSettings, access: ServerAccess, session_id: str, tenant: str) -> None:
     """Forget a session's taint, hosts, scripts and used budget."""
@@ -76,7 +77,7 @@ def clear(store: StoreSettings, access: ServerAccess, session_id: str, tenant: s
 @everything_option
 @option("--reason", default="", help="Why. It is recorded, and the model reads it.")
 @option("--unseen", is_flag=True, help="Stop a session or tenant that has made no call yet.")
-@store_options
+@existing_store_options
 @server_options
 def stop(
     store: StoreSettings,
@@ -107,7 +108,7 @@ def stop(
 @click.argument("session_id", metavar="[SESSION]", default="")
 @tenant_option
 @everything_option
-@store_options
+@existing_store_options
 @server_options
 def release(store: StoreSettings, access: ServerAccess, session_id: str, tenant: str, everything: bool) -> None:
     """Release a stop or a quarantine."""
@@ -123,7 +124,7 @@ def release(store: StoreSettings, access: ServerAccess, session_id: str, tenant:
 
 @session.command()
 @json_option
-@store_options
+@existing_store_options
 @server_options
 def stops(store: StoreSettings, access: ServerAccess, as_json: bool) -> None:
     """List the stops in force."""

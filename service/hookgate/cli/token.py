@@ -10,6 +10,7 @@ import msgspec
 from hookgate.admin.administration import NewToken
 from hookgate.cli.options import Lifetime, ServerAccess, json_option, option, server_options, store_options
 from hookgate.cli.options.admin import administer
+from hookgate.cli.options.data_dir import existing_store_options
 from hookgate.cli.output import print_json, print_table
 from hookgate.model.call import ALL_TENANTS
 from hookgate.state.tokens import MAX_WAIT_SECONDS, ROLES, Token, TokenSpec
@@ -58,7 +59,7 @@ def create(
 
 @token.command("list")
 @json_option
-@store_options
+@existing_store_options
 @server_options
 def list_tokens(store: StoreSettings, access: ServerAccess, as_json: bool) -> None:
     """List tokens, without their secrets."""
@@ -74,7 +75,7 @@ def list_tokens(store: StoreSettings, access: ServerAccess, as_json: bool) -> No
 
 @token.command()
 @click.argument("name_or_id")
-@store_options
+@existing_store_options
 @server_options
 def revoke(store: StoreSettings, access: ServerAccess, name_or_id: str) -> None:
     """Revoke a token, in every worker and replica at once."""

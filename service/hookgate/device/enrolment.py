@@ -66,7 +66,7 @@ def _as_device(enrolment: Enrolment, data_dir: Path, act: Callable[[Membership],
 
 def log_in(url: str, show: Callable[[str, str], None]) -> Token:
     """The secret is made here, and only its hash goes through the browser. `show` gets a link and a code."""
-    secret, console = new_secret(), _welcome(url).console or url
+    secret, console = new_secret(), _welcome(url).console or _own_console(url)
     digest, connection = Hashed.of(secret).digest, _connection(url) | {"token": secret}
     show(f"{console}/console/login?{urlencode({'key': digest, 'name': node()})}", login_code(digest))
     give_up = time.monotonic() + LOGIN_SECONDS
@@ -80,6 +80,17 @@ def log_in(url: str, show: Callable[[str, str], None]) -> Token:
                 keep_connection(Path(connections_file(str(Path.home()))), url, connection, 0o600)
                 return token
     raise HookgateError(f"Nobody confirmed the code in {LOGIN_SECONDS // 60} minutes. Run `hookgate login` again.")
+
+
+def _own_console(url: str) -> str:
+    """A server that names no console may keep it on another port, or behind another proxy."""
+    with client_for(url, _connection(url) | {"token": "none"}) as api:
+        try:
+            with api.stream("/console/sign-in"):
+                return url
+        except HookgateError as error:
+            advice = "Ask the server's operator to give its address with `serve --console-url`"
+            raise HookgateError(f"There is no console at {url} to sign in at. {advice}.") from error
 
 
 def _connection(url: str) -> dict[str, object]:

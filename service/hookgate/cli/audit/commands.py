@@ -15,7 +15,8 @@ from hookgate.audit.timeline import Step
 from hookgate.cli.audit import custody
 from hookgate.cli.audit.access import Reader, open_reader
 from hookgate.cli.audit.output import print_counts, print_record_line, print_records, print_report, print_steps
-from hookgate.cli.options import Decorator, ServerAccess, json_option, option, server_options, store_options
+from hookgate.cli.options import Decorator, ServerAccess, json_option, option, server_options
+from hookgate.cli.options.data_dir import latest_store_options
 from hookgate.cli.output import print_fields, print_json
 from hookgate.model.errors import HookgateError
 from hookgate.storage import StoreSettings
@@ -57,7 +58,7 @@ def reads(phase: Phase | None, without: str = "") -> Decorator:
             with open_reader(store, access) as reader:
                 command(reader=reader, query=query, **given)
 
-        decorated = store_options(server_options(run))
+        decorated = latest_store_options(server_options(run))
         if phase:
             explanation = "`calls` is pre and post; `event` is what happened to hookgate itself."
             choices = click.Choice(get_args(Phase), case_sensitive=False)
@@ -99,7 +100,7 @@ def list_records(reader: Reader, query: AuditQuery, limit: int, oldest_first: bo
 @audit.command()
 @click.argument("record_id")
 @json_option
-@store_options
+@latest_store_options
 @server_options
 def show(store: StoreSettings, access: ServerAccess, record_id: str, as_json: bool) -> None:
     """Show one record in full."""

@@ -20,7 +20,7 @@ from hookgate.audit.verify import Trust, Verification, text_lines, verify_export
 from hookgate.cli.audit.access import open_reader, open_store, readable
 from hookgate.cli.options import ServerAccess, json_option, option, server_options, store_options
 from hookgate.cli.options.audit import retention_options
-from hookgate.cli.options.data_dir import latest_store
+from hookgate.cli.options.data_dir import latest_store, latest_store_options
 from hookgate.cli.output import print_json
 from hookgate.model.errors import HookgateError
 from hookgate.model.text import visible
@@ -35,7 +35,7 @@ CHECKPOINT_ID = re.compile(rb'[^{]*\{[^{]*"id": ?"checkpoint-')
 @option("--public-key", metavar="KEY", help="The key that must have signed, or a file that holds it.")
 @click.option("--checkpoint", type=click.File("rb"), multiple=True, help="A file of checkpoints kept elsewhere.")
 @json_option
-@store_options
+@latest_store_options
 @server_options
 def verify(
     store: StoreSettings,
@@ -58,7 +58,7 @@ def verify(
 
 
 @click.command("checkpoint")
-@store_options
+@latest_store_options
 @server_options
 def print_checkpoint(store: StoreSettings, access: ServerAccess) -> None:
     """Print a signed checkpoint. Kept elsewhere, it shows later that nothing up to now was cut off or rewritten."""
@@ -116,7 +116,7 @@ def key() -> None:
 
 
 @key.command()
-@store_options
+@latest_store_options
 @server_options
 def show(store: StoreSettings, access: ServerAccess) -> None:
     """Print the public key that signs now."""

@@ -70,23 +70,29 @@ def option_group(parameter: str, struct: type[Struct], *options: Decorator) -> D
     return decorate
 
 
-store_options = option_group(
-    "store",
-    StoreSettings,
-    option(
-        "--data-dir",
-        type=click.Path(file_okay=False, path_type=Path),
-        default=DEFAULT_DATA_DIR,
-        help="The folder for records, state and keys.",
-    ),
-    option("--redis-url", help="Keep the journal and the state in this Redis, for replicas."),
-    option("--database-url", help="Keep the audit index in this PostgreSQL, for replicas."),
-    option(
-        "--key-file",
-        type=click.Path(exists=True, dir_okay=False, path_type=Path),
-        help="The signing and fingerprint keys. Made once in the store if not given.",
-    ),
-)
+def store_options_with(default: Path | Callable[[], Path] = DEFAULT_DATA_DIR, shown: str | bool = True) -> Decorator:
+    """The options that name a store. `shown` is what the help gives as the default data folder."""
+    return option_group(
+        "store",
+        StoreSettings,
+        option(
+            "--data-dir",
+            type=click.Path(file_okay=False, path_type=Path),
+            default=default,
+            show_default=shown,
+            help="The folder for records, state and keys.",
+        ),
+        option("--redis-url", help="Keep the journal and the state in this Redis, for replicas."),
+        option("--database-url", help="Keep the audit index in this PostgreSQL, for replicas."),
+        option(
+            "--key-file",
+            type=click.Path(exists=True, dir_okay=False, path_type=Path),
+            help="The signing and fingerprint keys. Made once in the store if not given.",
+        ),
+    )
+
+
+store_options = store_options_with()
 
 
 class ServerAccess(Struct, frozen=True):
@@ -102,3 +108,9 @@ server_options = option_group(
 )
 
 json_option = option("--json", "as_json", is_flag=True, help="Print JSON.")
+language_option = option(
+    "--language",
+    type=click.Choice(("bash", "python"), case_sensitive=False),
+    default="bash",
+    help="COMMAND's language.",
+)

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from hookgate.cli.options import Lifetime, ServerAccess, option, server_options, store_options
+from hookgate.cli.options import Lifetime, ServerAccess, json_option, language_option, option, server_options
+from hookgate.cli.options.data_dir import latest_store_options
 from hookgate.cli.options.policy import one_policy_options, source_option
 from hookgate.cli.output import print_json, print_table
 from hookgate.cli.policy.output import print_backtest, print_explanation, print_results
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
 RECORD_ID = re.compile(r"[0-9a-f]{16,}", re.IGNORECASE)
 FILE = click.Path(dir_okay=False, path_type=Path)
 
-json_option = option("--json", "as_json", is_flag=True, help="Print JSON.")
 tenant_option = option("--tenant", default=DEFAULT_TENANT, help="Use this tenant's layer of the policy.")
 
 
@@ -74,13 +74,13 @@ def test(folder: str | None, junit: Path | None, policy_settings: PolicySettings
 
 @policy.command()
 @click.argument("subject", metavar="COMMAND|CALL|RECORD_ID")
-@option("--language", type=click.Choice(("bash", "python"), case_sensitive=False), default="bash", help="COMMAND's.")
+@language_option
 @option("--cwd", default=DEFAULT_CWD, help="The folder that COMMAND runs in.")
 @option("--home", default=DEFAULT_HOME, help="The home folder for COMMAND.")
 @tenant_option
 @json_option
 @one_policy_options
-@store_options
+@latest_store_options
 @server_options
 def explain(
     subject: str,
@@ -122,7 +122,7 @@ def explain(
 @option("--fail-on-change", is_flag=True, help="Exit 1 if any verdict would change.")
 @json_option
 @one_policy_options
-@store_options
+@latest_store_options
 @server_options
 def backtest(
     since: str | None,
@@ -169,7 +169,7 @@ def backtest(
 @option("--reason", required=True, help="Why it is needed.")
 @option("--lasts", type=Lifetime(), default="30d", help="How long until it expires.")
 @one_policy_options
-@store_options
+@latest_store_options
 @server_options
 def exception(
     record_id: str,
