@@ -36,20 +36,21 @@ def analyse_python(code: str, scope: Scope) -> str:
     source = code.encode()
     if has_shell_lines(source):
         source = without_shell_lines(source, scope.collector.deadline)
-    words = set(words_in(source))
+    words = words_in(source)
+    triggers = triggers_among(words)
     given_data = not (is_known(code) and is_known(scope.stdin) and all(map(is_known, scope.argv)))
     # At depth 0 it is a file that is read for the session's memory, so nothing waits for what it prints.
     one_liner = len(source) <= _ONE_LINER_BYTES and scope.depth > 0
-    if not (one_liner or given_data or triggers_among(words) or _names_own_module(words, scope)):
+    if not (one_liner or given_data or triggers or _names_own_module(words, scope)):
         return scope.unknown("$(python)")
 
     interpreter = Interpreter(scope)
     if one_liner or given_data:
-        interpreter.live |= {b"print", b"stdout", b"stderr", b"pprint"}
+        interpreter.live |= {"print", "stdout", "stderr", "pprint"}
     else:
         interpreter.show(scope.unknown("$(python)"))
     try:
-        last = interpreter.run(source)
+        last = interpreter.run(source, triggers)
         interpreter.call_the_rest(even_idle=one_liner or given_data)
     except RecursionError:
         raise TooDeep("The Python code nests too deeply to judge. Write it more plainly.") from None
@@ -68,6 +69,7 @@ def _run_cell(magic: str, arguments: str, body: str, scope: Scope) -> str:
     return scope.interpret(_CELL_LANGUAGES.get(magic, "python"), body)
 
 
-def _names_own_module(words: set[bytes], scope: Scope) -> bool:
-    paths = [*scope.collector.contents, *scope.collector.remembered]
-    return any(path.endswith(".py") and basename(path)[:-3].encode() in words for path in paths)
+def _names_own_module(words: list[str], scope: Scope) -> bool:
+    collector = scope.collector
+    modules = {basename(path)[:-3] for path in (*collector.contents, *collector.remembered) if path.endswith(".py")}
+    return bool(modules) and not modules.isdisjoint(words)

@@ -1,14 +1,16 @@
 """Work out what is known of an expression, recording the effects of the calls in it."""
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Callable
-from contextlib import suppress
+from functools import partial
 from typing import Any, ClassVar
+from unicodedata import normalize
 
 from tree_sitter import Node
 
 from hookgate.analysis.python import objects, operations
-from hookgate.analysis.python.syntax import identifier, unescape
+from hookgate.analysis.python.syntax import unescape
 from hookgate.analysis.python.values import OneOf, Ref, Value, carried, combinations, one_of, options_of, text_of
 from hookgate.analysis.scope import Scope
 
@@ -23,7 +25,8 @@ class Expressions(ABC):
     source: bytes
 
     def __init_subclass__(cls) -> None:
-        cls._handlers = {name[4:]: getattr(cls, name) for name in dir(cls) if name.startswith("_on_")}
+        handlers = {name[4:]: getattr(cls, name) for name in dir(cls) if name.startswith("_on_")}
+        cls._handlers = defaultdict(lambda: cls._search, handlers)
 
     @abstractmethod
     def lookup(self, name: str) -> Value: ...
@@ -32,26 +35,27 @@ class Expressions(ABC):
     def call(self, callee: Value, args: list[Value], keywords: dict[str, Value]) -> Value: ...
 
     def evaluate(self, node: Node | None) -> Value:
-        if node is None:
-            return None
-        if handler := self._handlers.get(node.type):
-            return handler(self, node)
-        for child in node.named_children:
-            self.evaluate(child)
-        return Ref("value")
+        return None if node is None else self._handlers[node.type](self, node)
 
     def field(self, node: Node, name: str) -> Value:
-        return self.evaluate(node.child_by_field_name(name))
+        child = node.child_by_field_name(name)
+        return None if child is None else self._handlers[child.type](self, child)
+
+    def _search(self, node: Node) -> Value:
+        for child in node.named_children:
+            self._handlers[child.type](self, child)
+        return Ref("value")
 
     def spelling(self, node: Node | None) -> str:
-        return identifier(self.source[node.start_byte : node.end_byte]) if node else ""
+        text = "" if node is None else self.source[node.start_byte : node.end_byte].decode("utf-8", "replace")
+        return text if text.isascii() else normalize("NFKC", text)
 
     def each(self, operation: Callable[..., Value], *values: Value) -> Value:
         """Apply `operation` to every option of the values."""
         if OneOf not in map(type, values):
             return operation(*values)
         self.scope.collector.spend()
-        return one_of([operation(*chosen) for chosen in combinations(list(values))], self.scope)
+        return one_of([operation(*chosen) for chosen in combinations(values)], self.scope)
 
     def _on_identifier(self, node: Node) -> Value:
         return self.lookup(self.spelling(node))
@@ -62,44 +66,50 @@ class Expressions(ABC):
     _on_false = _on_none = _on_true
 
     def _on_integer(self, node: Node) -> Value:
-        with suppress(ValueError):
+        try:
             return int(self.spelling(node)[:24], 0)
-        return Ref("number")
+        except ValueError:
+            return Ref("number")
 
     def _on_string(self, node: Node) -> Value:
         start, *children = node.children
-        prefix = self.source[start.start_byte : start.end_byte].lower()
+        source = self.source
+        prefix = source[start.start_byte : start.end_byte].decode("utf-8", "replace").lower()
         parts: list[Value] = []
         for child in children:
-            if child.type == "string_content":
-                text = self.source[child.start_byte : child.end_byte].decode(errors="replace")
-                text = text.replace("{{", "{").replace("}}", "}") if b"f" in prefix else text
-                parts.append(text if b"r" in prefix else unescape(text))
-            elif child.type != "string_end":
-                parts.append(self.evaluate(child))
+            kind = child.type
+            if kind == "string_content":
+                text = source[child.start_byte : child.end_byte].decode("utf-8", "replace")
+                text = text.replace("{{", "{").replace("}}", "}") if "f" in prefix else text
+                parts.append(unescape(text) if "\\" in text and "r" not in prefix else text)
+            elif kind != "string_end":
+                parts.append(self._handlers[kind](self, child))
         return self._concatenate(parts)
 
     def _on_interpolation(self, node: Node) -> Value:
-        value, *_format = [self.evaluate(child) for child in node.named_children] or [None]
-        return value
+        values = [*map(self.evaluate, node.named_children)]
+        return values[0] if values else None
 
     def _on_concatenated_string(self, node: Node) -> Value:
         return self._concatenate(self._items(node))
 
     def _concatenate(self, parts: list[Value]) -> Value:
-        if len(parts) == 1 and isinstance(parts[0], str):
-            return parts[0]
-        scope = self.scope
-        return self.each(lambda *chosen: operations.joined([text_of(part, scope) for part in chosen], scope), *parts)
+        return parts[0] if len(parts) == 1 and type(parts[0]) is str else self.each(self._joined, *parts)
+
+    def _joined(self, *parts: Value) -> Value:
+        return operations.joined(
+            [part if type(part) is str else text_of(part, self.scope) for part in parts], self.scope
+        )
 
     def _items(self, node: Node) -> list[Value]:
         items: list[Value] = []
         for child in node.named_children:
-            if child.type in ("list_splat", "parenthesized_list_splat"):
+            kind = child.type
+            if kind in ("list_splat", "parenthesized_list_splat"):
                 items += objects.elements(self._on_await(child), self.scope)
                 self.scope.collector.spend(len(items))
-            elif child.type != "comment":
-                items.append(self.evaluate(child))
+            elif kind != "comment":
+                items.append(self._handlers[kind](self, child))
         return items
 
     def _on_list(self, node: Node) -> Value:
@@ -153,7 +163,7 @@ class Expressions(ABC):
         return value
 
     def binary(self, symbol: str, left: Value, right: Value) -> Value:
-        return self.each(lambda one, other: operations.binary(symbol, one, other, self.scope), left, right)
+        return self.each(partial(operations.binary, self.scope, symbol), left, right)
 
     def _on_attribute(self, node: Node) -> Value:
         name = self.spelling(node.child_by_field_name("attribute"))
@@ -195,5 +205,5 @@ class Expressions(ABC):
                 for option in options_of(self._on_await(child)):
                     keywords |= option if isinstance(option, dict) else {"**": carried([option], self.scope)}
             elif kind != "comment":
-                args.append(self.evaluate(child))
+                args.append(self._handlers[kind](self, child))
         return self.call(callee, args, keywords)

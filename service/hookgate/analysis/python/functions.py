@@ -67,8 +67,9 @@ class Functions(Variables):
         self.calls += 1
         effects = self.count_effects()
         self._bind_parameters(node.child_by_field_name("parameters"), args, keywords)
-        with self.branch():
-            value = self.field(node, "body")
+        self.begin_branch()
+        value = self.field(node, "body")
+        self.end_branch()
         self.calls -= 1
         function.running = False
         function.has_acted |= self.count_effects() > effects
@@ -101,7 +102,7 @@ class Functions(Variables):
 
     def _on_lambda(self, node: Node) -> Value:
         parameters = node.child_by_field_name("parameters")
-        if parameters and b"(" in self.source[parameters.start_byte : parameters.end_byte]:
+        if parameters and self.source.find(b"(", parameters.start_byte, parameters.end_byte) >= 0:
             self.evaluate(parameters)  # Defaults and annotations run when the function is defined.
         self.field(node, "return_type")
         function = Function(node, self.source, self.frame)

@@ -6,23 +6,22 @@ from tree_sitter import Node
 
 from hookgate.analysis.python import objects, searches
 from hookgate.analysis.python.functions import Functions
-from hookgate.analysis.python.relevance import triggers_among, words_in
+from hookgate.analysis.python.relevance import words_in
 from hookgate.analysis.python.syntax import parse
 from hookgate.analysis.python.values import Frame, Ref, Value, one_of, options_of, text_of
 from hookgate.analysis.unknowns import is_known
 
-_ENDS_OR_WAITS = frozenset(b"break return exit _exit raise wait waitpid communicate sleep".split())
+_ENDS_OR_WAITS = frozenset(["break", "return", "exit", "_exit", "raise", "wait", "waitpid", "communicate", "sleep"])
 _SKIPPABLE = frozenset({"call", "string", "assert_statement", "raise_statement"})
 
 
 class Interpreter(Functions):
-    def run(self, source: bytes) -> Value:
+    def run(self, source: bytes, triggers: set[str]) -> Value:
         """Follow a program, or a piece that it passes to `exec`. The result is the value of its last statement."""
         root = parse(source, self.scope.collector.deadline)
         if root.has_error:
             self.scope.opaque("syntax", "The Python code does not parse.", source[:200].decode(errors="replace"))
         outer, self.source = self.source, source
-        triggers = triggers_among(set(words_in(source)))
         self.live |= triggers
         self.triggers |= triggers
         try:
@@ -36,14 +35,14 @@ class Interpreter(Functions):
     def _on_block(self, node: Node) -> Value:
         value, narrowing = None, self.narrowing
         for child in node.named_children:
-            if child.type != "comment":
+            kind = child.type
+            if kind != "comment":
                 self.scope.collector.spend()
-                value = None if child.type in _SKIPPABLE and not self.is_live(child) else self.evaluate(child)
+                value = None if kind in _SKIPPABLE and not self.is_live(child) else self._handlers[kind](self, child)
         self.narrowing = narrowing
         return value
 
-    def _on_expression_statement(self, node: Node) -> Value:
-        return self._on_block(node)
+    _on_expression_statement = _on_block
 
     def _on_print_statement(self, node: Node) -> Value:
         return self.call(Ref("print"), self._items(node), {})
@@ -169,11 +168,11 @@ class Interpreter(Functions):
         narrowing = self.narrowing
         self._test(node.child_by_field_name("condition"))
         consequence = node.child_by_field_name("consequence")
-        skips_the_rest = bool(consequence and consequence.named_child_count) and self._ends_turn(consequence)
-        if self.narrowing != narrowing and skips_the_rest:
+        if self.narrowing != narrowing and self._ends_turn(consequence):
             narrowing = searches.ANY_NAME
-        with self.branch():
-            self.evaluate(consequence)
+        self.begin_branch()
+        self.evaluate(consequence)
+        self.end_branch()
         for alternative in node.children_by_field_name("alternative"):
             self.narrowing = self.narrowing and searches.ANY_NAME
             self.evaluate(alternative)
@@ -181,7 +180,7 @@ class Interpreter(Functions):
         return None
 
     def _ends_turn(self, block: Node | None) -> bool:
-        return bool(block and block.named_children[-1].type == "continue_statement")
+        return bool(block and block.named_child_count and block.named_children[-1].type == "continue_statement")
 
     def _test(self, condition: Node | None) -> None:
         """Evaluate a condition. If it looks at what a search found, only some of that gets past."""
@@ -193,9 +192,9 @@ class Interpreter(Functions):
             self.narrowing = searches.patterns_of(self.spelling(condition)) or self.narrowing
 
     def _on_else_clause(self, node: Node) -> Value:
-        with self.branch():
-            for child in node.named_children:
-                self.evaluate(child)
+        self.begin_branch()
+        self._search(node)
+        self.end_branch()
         return None
 
     _on_except_clause = _on_case_clause = _on_try_statement = _on_else_clause
@@ -225,13 +224,15 @@ class Interpreter(Functions):
     def _loop(self, body: Node | None, turns: Iterable[None], *, endless: bool) -> None:
         outer, effects = self.scope.loop, self.count_effects()
         self.scope.loop = "endless" if endless else outer or "bounded"
-        with self.branch() as rebound:
-            count = len([self.evaluate(body) for _ in turns])
+        self.begin_branch()
+        count = len([self.evaluate(body) for _ in turns])
+        rebound = self.end_branch()
         # Where one turn stands for many, the next would act on the text that this one has changed.
         changed = count == 1 and any(isinstance(before, str) and is_known(before) for before in rebound.values())
         if changed and body and self.count_effects() > effects and self.afford(body.end_byte - body.start_byte):
-            with self.branch():
-                self.evaluate(body)
+            self.begin_branch()
+            self.evaluate(body)
+            self.end_branch()
         self.scope.loop = outer
 
     def _on_list_comprehension(self, node: Node) -> Value:

@@ -11,7 +11,6 @@ from hookgate.analysis.python.values import (
     carried,
     combinations,
     one_of,
-    options_of,
     text_of,
 )
 from hookgate.analysis.scope import Scope
@@ -110,20 +109,25 @@ _MUTATORS = frozenset(
 _METADATA = TESTS | {"returncode", "status_code", "status", "ok", "shape", "size", "pid", "sections"}
 
 
+def top_level(name: str) -> Ref:
+    """The module or the built-in with this name."""
+    return Ref(_SAME_AS.get(name, name))
+
+
 def named(name: str, scope: Scope) -> Value:
     """The module, or the thing in one, with this dotted name."""
     first, *rest = name.split(".", 8)
-    value: Value = Ref(_SAME_AS.get(first, first))
+    value: Value = top_level(first)
     for part in rest:
         value = attribute(value, part, scope)
     return value
 
 
 def attribute(value: Value, name: str, scope: Scope) -> Value:
-    if isinstance(value, OneOf):
-        return one_of([attribute(option, name, scope) for option in value.options], scope)
-    if not isinstance(value, Ref):
-        return Bound(Ref(METHOD, name), [value]) if isinstance(value, str | list | dict) else Ref(f"value.{name}")
+    if type(value) is not Ref:
+        if isinstance(value, OneOf):
+            return one_of([attribute(option, name, scope) for option in value.options], scope)
+        return Bound(Ref(METHOD, name), [value]) if isinstance(value, (str, list, dict)) else Ref(f"value.{name}")
     if value.fields and name in value.fields:
         found = value.fields[name]
         return Bound(found, [value]) if isinstance(found, Function) and value.name == INSTANCE else found
@@ -162,7 +166,7 @@ def item(container: Value, key: Value, scope: Scope) -> Value:
 
 def elements(value: Value, scope: Scope) -> list[Value]:
     """What a loop over `value` meets. One element stands for all where they are not known."""
-    if isinstance(value, list | dict):
+    if isinstance(value, (list, dict)):
         return list(value)
     if isinstance(value, OneOf):
         return [element for option in value.options for element in elements(option, scope)]
@@ -176,20 +180,21 @@ def elements(value: Value, scope: Scope) -> list[Value]:
 def call_library(interpreter: Interpreting, callee: Ref, args: list[Value], keywords: dict[str, Value]) -> Value:
     scope = interpreter.scope
     handler = handler_for(callee.name) or _unknown_call
-    values = [*args, *keywords.values()]
-    if handler is _unknown_call or not any(isinstance(value, OneOf) for value in values):
+    values = [*args, *keywords.values()] if keywords else args
+    if handler is _unknown_call or OneOf not in map(type, values):
         return handler(Invocation(interpreter, scope, callee, args, keywords))
     results = []
     for chosen in combinations(values):
         scope.collector.spend()
         named_args = dict(zip(keywords, chosen[len(args) :], strict=True))
-        results.append(handler(Invocation(interpreter, scope, callee, chosen[: len(args)], named_args)))
+        results.append(handler(Invocation(interpreter, scope, callee, [*chosen[: len(args)]], named_args)))
     return one_of(results, scope)
 
 
 def _unknown_call(call: Invocation) -> Value:
     callee, method = call.callee, call.method
-    _call_back(call)
+    if call.args or call.keywords:
+        _call_back(call)
     if method == "?" and callee.name.partition(".")[0] in _IMPORTED_EVERYWHERE:
         call.scope.opaque("code", "The function that is called is not known.", callee.name)
     converts = callee.name.partition(".")[0] in _CONVERTERS or method in _CONVERSIONS
@@ -202,15 +207,21 @@ def _unknown_call(call: Invocation) -> Value:
 
 def _call_back(call: Invocation) -> None:
     """Threads, pools and the like call the function that they are given, with the arguments that follow it."""
-    packed = call.arg(None, "args")
     for position, value in enumerate([*call.args, call.arg(None, "target", "function")]):
-        if any(isinstance(option, Function | Bound) or is_library_function(option) for option in options_of(value)):
+        if type(value) is not str and _may_be_callable(value):
+            packed = call.arg(None, "args")
             args = packed if isinstance(packed, list) else call.args[position + 1 :]
             if args and "map" in call.method:
                 args = [one_of(elements(args[0], call.scope), call.scope)]
             if args:
                 call.interpreter.call(value, args, {})
             return
+
+
+def _may_be_callable(value: Value) -> bool:
+    if isinstance(value, OneOf):
+        return any(map(_may_be_callable, value.options))
+    return isinstance(value, (Function, Bound)) or is_library_function(value)
 
 
 def is_library_function(value: Value) -> bool:

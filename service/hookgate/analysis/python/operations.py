@@ -66,6 +66,12 @@ _TEXT_METHODS = frozenset(
         "rpartition",
     ]
 )
+_VIEWS: dict[str, Callable[[dict[str, Value]], Value]] = {
+    "keys": list,
+    "values": lambda entries: list(entries.values()),
+    "items": lambda entries: [[key, value] for key, value in entries.items()],
+    "copy": dict,
+}
 _PERCENT_FIELD = re.compile(r"%(?:\((\w{1,80})\))?[-#0 +.\d]{0,9}([a-zA-Z%])")
 _BRACE_FIELD = re.compile(r"\{\{|\}\}|\{(\w{0,80})[^{}]{0,80}\}")
 
@@ -86,7 +92,9 @@ def join_paths(parts: list[str], scope: Scope) -> str:
     return joined([first.rstrip("/"), *rest], scope, "/") if rest and first else "/".join(rest) or first
 
 
-def binary(symbol: str, left: Value, right: Value, scope: Scope) -> Value:
+def binary(scope: Scope, symbol: str, left: Value, right: Value) -> Value:
+    if symbol == "+" and str in (type(left), type(right)) and list not in (type(left), type(right)):
+        return joined([text_of(left, scope), text_of(right, scope)], scope)
     if isinstance(left, int) and isinstance(right, int):
         return _ARITHMETIC[symbol](left, right) % 2**64 if symbol in _ARITHMETIC else Ref("number")
     if symbol == "/" and not isinstance(left, int) and (isinstance(right, str) or PATH in map(_name, (left, right))):
@@ -95,8 +103,6 @@ def binary(symbol: str, left: Value, right: Value, scope: Scope) -> Value:
         items = [item for side in (left, right) for item in (side if isinstance(side, list) else [side])]
         scope.collector.spend(len(items))
         return items if len(items) <= MAX_ITEMS else [*items[: MAX_ITEMS // 2], folded(items, scope)]
-    if symbol == "+" and (isinstance(left, str) or isinstance(right, str)):
-        return joined([text_of(left, scope), text_of(right, scope)], scope)
     if symbol == "%" and isinstance(left, str):
         return _percent(left, right, scope)
     if symbol == "*" and isinstance(left, str) and isinstance(right, int):
@@ -108,7 +114,7 @@ def binary(symbol: str, left: Value, right: Value, scope: Scope) -> Value:
 
 def item_of(container: Value, key: Value, scope: Scope) -> Value:
     if isinstance(container, dict):
-        if isinstance(key, str | int) and str(key) in container:
+        if isinstance(key, (str, int)) and str(key) in container:
             return container[str(key)]
         absent = isinstance(key, str) and is_literal(key)
         candidates = [value for name, value in container.items() if not (absent and is_literal(name))]
@@ -152,7 +158,7 @@ def text_method(text: str, method: str, args: list[Value], keywords: dict[str, V
     if method in ("format", "format_map"):
         named = args[0] if method == "format_map" and args and isinstance(args[0], dict) else keywords
         return _format(text, args, named, scope)
-    plain: list[Any] = [arg for arg in args if isinstance(arg, str | int)]
+    plain: list[Any] = [arg for arg in args if isinstance(arg, (str, int))]
     growth = len(plain[1]) if method == "replace" and len(plain) > 1 and isinstance(plain[1], str) else 1
     splits_words = method == "split" and not args and len(text) > 1
     if (
@@ -187,13 +193,8 @@ def dict_method(
         return one_of([item_of(entries, args[0], scope), *args[1:]], scope)
     if method == "update":
         entries.update(as_entries(args[0], scope) if args else {}, **keywords)
-    views: dict[str, Value] = {
-        "keys": list(entries),
-        "values": list(entries.values()),
-        "items": [[key, value] for key, value in entries.items()],
-        "copy": dict(entries),
-    }
-    return views.get(method)
+    view = _VIEWS.get(method)
+    return view(entries) if view else None
 
 
 def as_entries(value: Value, scope: Scope) -> dict[str, Value]:

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Protocol
+
+from msgspec import Struct
 
 from hookgate.analysis.python.values import Frame, Ref, Value, derived, text_of
 from hookgate.analysis.scope import Scope
@@ -15,18 +16,17 @@ class Interpreting(Protocol):
     scope: Scope
     source: bytes
     module: Frame
-    live: set[bytes]
+    live: set[str]
     environment: str
 
-    def run(self, source: bytes) -> Value: ...
+    def run(self, source: bytes, triggers: set[str]) -> Value: ...
     def call(self, callee: Value, args: list[Value], keywords: dict[str, Value]) -> Value: ...
     def show(self, value: Value) -> None: ...
     def bind(self, name: str, value: Value) -> None: ...
     def store_attribute(self, owners: Value, name: str, value: Value) -> None: ...
 
 
-@dataclass(slots=True)
-class Invocation:
+class Invocation(Struct, eq=False):
     interpreter: Interpreting
     scope: Scope
     callee: Ref
@@ -40,7 +40,10 @@ class Invocation:
     def arg(self, position: int | None, *names: str) -> Value:
         if position is not None and position < len(self.args):
             return self.args[position]
-        return next((self.keywords[name] for name in names if name in self.keywords), None)
+        for name in names:
+            if name in self.keywords:
+                return self.keywords[name]
+        return None
 
     def text(self, position: int | None, *names: str, default: str | None = None) -> str:
         """An argument as text. One that is missing is unknown, unless it has a `default`."""
@@ -63,7 +66,7 @@ HANDLERS: dict[str, Handler] = {}
 ROOTS: set[str] = set()
 """The modules and kinds of object that have handlers."""
 ATTRIBUTES: dict[str, Callable[[Scope, Ref], Value]] = {}
-TRIGGERS: defaultdict[bytes, set[bytes]] = defaultdict(set)
+TRIGGERS: defaultdict[str, set[str]] = defaultdict(set)
 """For each module, the names in it that have an effect. Those under the empty name need no module."""
 
 
@@ -90,9 +93,9 @@ def watch(name: str) -> None:
     module, dot, _ = name.partition(".")
     last = name.rpartition(".")[2]
     if last == "*":
-        TRIGGERS[b""].add(module.encode())
+        TRIGGERS[""].add(module)
     else:
-        TRIGGERS[module.encode() if dot and module != "*" else b""].add(last.encode())
+        TRIGGERS[module if dot and module != "*" else ""].add(last)
 
 
 def within(prefixes: str, names: str) -> str:

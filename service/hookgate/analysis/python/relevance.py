@@ -3,6 +3,8 @@
 To have an effect, code must name a function that has one and the module that holds it, or a way to look one up.
 """
 
+from collections.abc import Iterable
+from functools import cache
 from unicodedata import normalize
 
 from hookgate.analysis.python.registry import TRIGGERS
@@ -12,28 +14,34 @@ from hookgate.analysis.unknowns import is_known
 _WORD_BYTES = bytes(
     byte if (chr(byte).isalnum() and byte < 128) or byte == ord("_") else ord(" ") for byte in range(256)
 )
-_LOOKUPS = frozenset(b"getattr vars __dict__ __getattribute__ attrgetter methodcaller getmembers".split())
+_LOOKUPS = frozenset(["getattr", "vars", "__dict__", "__getattribute__", "attrgetter", "methodcaller", "getmembers"])
 # A notebook keeps its imports from one call to the next, so `Path` may come with no module in sight.
-_ALSO_KNOWN_AS = {b"Path": b"pathlib", b"posix": b"os", b"nt": b"os", b"_os": b"os", b"_socket": b"socket"}
+_ALSO_KNOWN_AS = {"Path": "pathlib", "posix": "os", "nt": "os", "_os": "os", "_socket": "socket"}
 _MAX_FOLLOWED = 200
 
 
-def words_in(source: bytes) -> list[bytes]:
+def words_in(source: bytes) -> list[str]:
     if not source.isascii():
         source = normalize("NFKC", source.decode(errors="replace")).encode()  # Python reads wide letters as plain ones.
-    return source.translate(_WORD_BYTES).split()
+    return source.translate(_WORD_BYTES).decode().split()
 
 
-def triggers_among(words: set[bytes]) -> set[bytes]:
+def triggers_among(words: Iterable[str]) -> set[str]:
     """The words that could lead to an effect."""
-    found = words & TRIGGERS[b""]
-    modules = TRIGGERS.keys() & words | {module for name, module in _ALSO_KNOWN_AS.items() if name in words}
-    for module in modules:
-        found |= words & TRIGGERS[module]
-    return found | (words & _LOOKUPS) if modules else found
+    named = _watched().intersection(words)
+    found = named & TRIGGERS[""]
+    for word in named:
+        if (module := _ALSO_KNOWN_AS.get(word, word)) in TRIGGERS:
+            found |= named & TRIGGERS[module] | named & _LOOKUPS
+    return found
 
 
-def may_act(function: Function, triggers: set[bytes]) -> bool:
+@cache
+def _watched() -> set[str]:
+    return set().union(TRIGGERS, *TRIGGERS.values(), _ALSO_KNOWN_AS, _LOOKUPS)
+
+
+def may_act(function: Function, triggers: set[str]) -> bool:
     """False only if all that it names, and all that those name, is code without a trigger or a value that is fixed."""
     pending: list[Value] = [function]
     seen: set[int] = set()
@@ -45,11 +53,14 @@ def may_act(function: Function, triggers: set[bytes]) -> bool:
         if len(seen) > _MAX_FOLLOWED:
             return True
         if isinstance(value, Function):
-            text = value.source[value.node.start_byte : value.node.end_byte]
-            words = set(words_in(text))
-            if not (text.isascii() and triggers.isdisjoint(words)):
+            if value.words is None:
+                text = value.source[value.node.start_byte : value.node.end_byte]
+                if not text.isascii():
+                    return True
+                value.words = set(words_in(text))
+            if not triggers.isdisjoint(value.words):
                 return True
-            pending += _values_named({word.decode() for word in words}, value.frame)
+            pending += _values_named(value.words, value.frame)
         elif isinstance(value, Ref):
             if value.text or value.place or "(" in value.name or "?" in value.name or value.name == "<instance>":
                 return True
@@ -58,14 +69,14 @@ def may_act(function: Function, triggers: set[bytes]) -> bool:
             pending += (value.fields or {}).values()
         elif isinstance(value, OneOf):
             pending += value.options
-        elif isinstance(value, list | dict | Bound) or (isinstance(value, str) and not is_known(value)):
+        elif isinstance(value, (list, dict, Bound)) or (isinstance(value, str) and not is_known(value)):
             return True
     return False
 
 
 def _values_named(names: set[str], frame: Frame | None) -> list[Value]:
-    values = []
+    values: list[Value] = []
     while frame:
-        values += [frame.variables[name] for name in sorted(frame.variables.keys() & names)]
+        values += map(frame.variables.get, sorted(frame.variables.keys() & names))
         frame = frame.parent
     return values

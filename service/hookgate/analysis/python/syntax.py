@@ -5,7 +5,6 @@ import re
 from functools import cache
 from threading import local
 from time import monotonic
-from unicodedata import normalize
 
 import re2
 import tree_sitter_python
@@ -64,12 +63,8 @@ def without_shell_lines(source: bytes, deadline: float) -> bytes:
     return b"".join([*pieces, source[done:]])
 
 
-def identifier(raw: bytes) -> str:
-    return raw.decode() if raw.isascii() else normalize("NFKC", raw.decode(errors="replace"))
-
-
 def unescape(text: str) -> str:
-    return _ESCAPE.sub(_character, text) if "\\" in text else text
+    return _ESCAPE.sub(_character, text)
 
 
 def _character(escape: re.Match[str]) -> str:

@@ -1,10 +1,11 @@
 """What is known of a Python value without running the code. Text and bytes are both `str`."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from itertools import islice, product
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
+from math import prod
 from typing import TypeAlias
 
+from msgspec import Struct
 from tree_sitter import Node
 
 from hookgate.analysis.scope import Scope
@@ -13,8 +14,7 @@ MAX_ALTERNATIVES = 64
 _FEW_ALTERNATIVES = 8
 
 
-@dataclass(slots=True, eq=False)
-class Ref:
+class Ref(Struct, eq=False):
     """Anything from outside the code, named by how it was reached: `os.path`, `boto3.client().delete_bucket`."""
 
     name: str
@@ -27,36 +27,34 @@ class Ref:
     fields: "dict[str, Value] | None" = None
 
 
-@dataclass(slots=True, eq=False)
-class Frame:
+class Frame(Struct, eq=False):
     parent: "Frame | None" = None
-    variables: "dict[str, Value]" = field(default_factory=dict)
-    outer_names: set[str] = field(default_factory=set)
+    variables: "dict[str, Value]" = {}
+    outer_names: set[str] = set()
     """The names declared `global` or `nonlocal`."""
-    returned: "list[Value]" = field(default_factory=list)
+    returned: "list[Value]" = []
 
 
-@dataclass(slots=True, eq=False)
-class Function:
+class Function(Struct, eq=False):
     node: Node
     source: bytes
     frame: Frame
     called: bool = False
     running: bool = False
     has_acted: bool = False
+    words: set[str] | None = None
+    """Those of its code, once they have been asked for."""
 
 
-@dataclass(slots=True, eq=False)
-class Bound:
+class Bound(Struct, eq=False):
     """Something callable with its first arguments given: a method, or the result of `functools.partial`."""
 
     callee: "Value"
     args: "list[Value]"
-    keywords: "dict[str, Value]" = field(default_factory=dict)
+    keywords: "dict[str, Value]" = {}
 
 
-@dataclass(slots=True, eq=False)
-class OneOf:
+class OneOf(Struct, eq=False):
     """A value that depends on which way the code goes."""
 
     options: "list[Value]"
@@ -72,9 +70,12 @@ def options_of(value: Value) -> list[Value]:
 def one_of(values: Iterable[Value], scope: Scope) -> Value:
     distinct: dict[object, Value] = {}
     for value in values:
-        for option in value.options if type(value) is OneOf else (value,):
-            distinct[option if type(option) is str else id(option)] = option
-    options = list(distinct.values())
+        if type(value) is OneOf:
+            for option in value.options:
+                distinct[option if type(option) is str else id(option)] = option
+        else:
+            distinct[value if type(value) is str else id(value)] = value
+    options = [*distinct.values()]
     if len(options) > _FEW_ALTERNATIVES:
         options = _unlike(options, scope)
     if len(options) > MAX_ALTERNATIVES:
@@ -97,12 +98,11 @@ def _unlike(options: list[Value], scope: Scope) -> list[Value]:
     return list(kinds.values())
 
 
-def combinations(values: list[Value]) -> Iterator[list[Value]]:
+def combinations(values: Sequence[Value]) -> Iterator[Sequence[Value]]:
     """Ways to pick one option of each value. Where there are too many, every option still turns up in one."""
-    choices = [options_of(value) for value in values]
-    every = list(islice(product(*choices), MAX_ALTERNATIVES + 1))
-    if len(every) <= MAX_ALTERNATIVES:
-        return map(list, every)
+    choices = [value.options if type(value) is OneOf else [value] for value in values]
+    if prod(map(len, choices)) <= MAX_ALTERNATIVES:
+        return product(*choices)
     return ([options[n % len(options)] for options in choices] for n in range(max(map(len, choices))))
 
 
@@ -114,7 +114,7 @@ def text_of(value: Value, scope: Scope) -> str:
         return value.text or scope.unknown(f"${{{value.name.rpartition('.')[2]}}}")
     if value is None or isinstance(value, int):
         return str(value)
-    if isinstance(value, list | dict):
+    if isinstance(value, (list, dict)):
         return " ".join(_texts([value], scope))
     return derived([value], scope)
 
@@ -142,14 +142,14 @@ def folded(values: Iterable[Value], scope: Scope) -> str:
 
 
 def _texts(values: Iterable[Value], scope: Scope) -> list[str]:
-    texts, pending, seen = [], list(values)[::-1], set()
+    texts, pending, seen = [], [*values][::-1], set()
     while pending:
         value = pending.pop()
-        if isinstance(value, str):
+        if type(value) is str:
             texts.append(value)
-        elif isinstance(value, Ref):
+        elif type(value) is Ref:
             texts.append(value.text)
-        elif isinstance(value, list | dict | OneOf) and id(value) not in seen:
+        elif isinstance(value, (list, dict, OneOf)) and id(value) not in seen:
             seen.add(id(value))
             parts = _parts(value)
             scope.collector.spend(4 * len(parts))

@@ -1,8 +1,5 @@
 """What the code's names stand for, and which of them could lead to an effect."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from tree_sitter import Node
 
 from hookgate.analysis.python import objects, searches
@@ -27,14 +24,14 @@ class Variables(Expressions):
         self.functions: list[Function] = []
         self.calls = 0
         self.imported: set[str] = set()
-        self.live = {b"setattr"}
+        self.live = {"setattr"}
         """A statement that holds none of these words does nothing of interest."""
-        self.triggers = {b"setattr", b"global", b"nonlocal", b"import"}
+        self.triggers = {"setattr", "global", "nonlocal", "import"}
         """The words with which a function can have an effect that outlasts it, beside the names of other things."""
         self.narrowing: searches.Patterns = ()
         """The patterns that the enclosing conditions hold a search's findings to."""
         self.saw_search = False
-        self.from_search: set[bytes] = set()
+        self.from_search: set[str] = set()
         """The variables that were worked out from a search's findings."""
         self.environment = ""
         """The unknown that stands for any variable's value in a loop over the environment."""
@@ -42,13 +39,13 @@ class Variables(Expressions):
         self._branches: list[dict[tuple[Frame, str], Value]] = []
 
     def lookup(self, name: str) -> Value:
-        frame: Frame | None = self.frame
-        while frame and name not in frame.variables:
+        frame = self.frame
+        while name not in frame.variables:
+            if frame.parent is None:
+                if name == "__file__":
+                    return self.scope.resolve(next(iter(self.scope.argv), "").lstrip("-") or "script.py")
+                return objects.top_level(name)
             frame = frame.parent
-        if frame is None:
-            if name == "__file__":
-                return self.scope.resolve(next(iter(self.scope.argv), "").lstrip("-") or "script.py")
-            return objects.named(name, self.scope)
         value = frame.variables[name]
         if searches.is_everything(value):
             self.saw_search = True
@@ -62,12 +59,11 @@ class Variables(Expressions):
         if name in frame.outer_names:
             while frame.parent and (frame is self.frame or name not in frame.variables):
                 frame = frame.parent
-        word = name.encode()
-        if self._branches and (name in frame.variables or name in HANDLERS or word in TRIGGERS):
+        if self._branches and (name in frame.variables or name in HANDLERS or name in TRIGGERS):
             self._branches[-1].setdefault((frame, name), frame.variables.get(name, Ref(name)))
         frame.variables[name] = value
-        if not _is_inert(value):
-            self.live.add(word)
+        if name not in self.live and not _is_inert(value):
+            self.live.add(name)
 
     def import_all(self, module: str) -> None:
         prefix = f"{module}."
@@ -76,22 +72,25 @@ class Variables(Expressions):
         for name in {name.partition(".")[0] for name in names} - {"open"}:
             self.bind(name, objects.named(prefix + name, self.scope))
 
-    @contextmanager
-    def branch(self) -> Iterator[dict[tuple[Frame, str], Value]]:
-        """Code that may not run: afterwards, a name that it rebinds has either value. Gives the earlier ones."""
+    def begin_branch(self) -> None:
+        """What follows may not run."""
         self._branches.append({})
-        yield self._branches[-1]
-        for (frame, name), before in self._branches.pop().items():
-            frame.variables[name] = one_of([before, frame.variables[name]], self.scope)
+
+    def end_branch(self) -> dict[tuple[Frame, str], Value]:
+        """From here on, a name that the branch has rebound has either value. Gives the earlier ones."""
+        rebound = self._branches.pop()
+        for (frame, name), before in rebound.items():
+            frame.variables[name] = one_of((before, frame.variables[name]), self.scope)
             if self._branches:
                 self._branches[-1].setdefault((frame, name), before)
+        return rebound
 
-    def words(self, node: Node) -> list[bytes]:
+    def words(self, node: Node) -> list[str]:
         return words_in(self.source[node.start_byte : node.end_byte])
 
     def is_live(self, node: Node) -> bool:
         text = self.source[node.start_byte : node.end_byte]
-        return b":=" in text or not self.live.isdisjoint(words_in(text))
+        return not self.live.isdisjoint(words_in(text)) or text.find(b":=") >= 0
 
     def afford(self, size: int, *, needed: bool = False) -> bool:
         """Whether code of this size may be gone through again. What is `needed` for a verdict may overdraw."""
@@ -104,6 +103,7 @@ class Variables(Expressions):
 def _is_inert(value: Value) -> bool:
     """It carries no data, cannot be changed in place, and does not lead to a function with an effect."""
     if isinstance(value, Ref):
-        understood = value.name.partition(".")[0] in ROOTS or handler_for(value.name) or "?" in value.name
-        return not (understood or value.text or value.place or value.fields)
+        if value.text or value.place or value.fields:
+            return False
+        return not (value.name.partition(".")[0] in ROOTS or handler_for(value.name) or "?" in value.name)
     return value is None or isinstance(value, int) or (isinstance(value, str) and is_known(value))

@@ -3,6 +3,7 @@
 from hookgate.analysis.python.objects import attribute, look_up, named
 from hookgate.analysis.python.operations import as_entries, is_literal
 from hookgate.analysis.python.registry import Invocation, acts, computes, watch, within
+from hookgate.analysis.python.relevance import triggers_among, words_in
 from hookgate.analysis.python.values import Ref, Value, carried
 
 for _name in ("sys.modules", "globals", "locals", "__globals__", "__builtins__", "builtins", "__self__"):
@@ -22,8 +23,9 @@ def _exec(call: Invocation) -> Value:
     # Plain text shares the variables of the code around it.
     scope.collector.spend(8 * len(code))
     interpreter.scope = scope.nested()
-    interpreter.live.add(b"print")
-    result = interpreter.run(code.strip().encode())
+    interpreter.live.add("print")
+    source = code.strip().encode()
+    result = interpreter.run(source, triggers_among(words_in(source)))
     scope.cwd, scope.env, interpreter.scope = interpreter.scope.cwd, interpreter.scope.env, scope
     return result
 
