@@ -3,6 +3,8 @@
 # ruff: noqa: SIM905 (a list of keywords reads best as one line)
 
 import re
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -12,6 +14,9 @@ from hookgate.analysis.sql.deeds import Deed
 from hookgate.analysis.sql.statements import Script
 from hookgate.analysis.unknowns import is_known
 from hookgate.model.effects import Action
+
+if TYPE_CHECKING:
+    from hookgate.analysis.sql.trees import Trees
 
 ANY_DATABASE = Action("read", "database", "sql")
 # For each service: how it quotes, and its name in sqlglot.
@@ -32,6 +37,11 @@ _ONLY_POSTGRES = re.compile(
 # Parsing is slow, and far slower where brackets nest. Past these bounds the keywords decide.
 _PARSED_CHARACTERS = 24 * 1024
 _DEEPEST_PARSED = 10
+# sqlglot would try each dialect on these, and make neither a query nor a change to tables of them.
+_NO_TREE = re.compile(
+    r"(?:alter\s++(?:aggregate|domain|extension|function|operator|procedure|sequence|type)|comment\s++on|pragma)\s",
+    re.IGNORECASE | re.ASCII,
+)
 # How many actions may lie between dropping a table and making it anew.
 _LONGEST_REBUILD = 200
 _BRACKET = re.compile(r"[()\[\]]|\b(?:case|end)\b", re.IGNORECASE)
@@ -136,14 +146,18 @@ class _Reader:
             return deeds
         if words[0].startswith("_v") or self._parsed + len(statement) > _PARSED_CHARACTERS or _nests(statement):
             return None
-        # Imported here because it takes a tenth of a second.
-        from hookgate.analysis.sql.trees import deeds_of
-
-        deeds = deeds_of(statement, self._dialects, script.restored)
+        deeds = None if _NO_TREE.match(statement) else self._trees.deeds_of(statement, script.restored)
         cost = (len(statement) + 40) * (1 if deeds else len(self._dialects))
         self._parsed += cost
         self._scope.collector.spend(100 * cost)
         return deeds
+
+    @cached_property
+    def _trees(self) -> "Trees":
+        # Imported here because it takes a tenth of a second.
+        from hookgate.analysis.sql.trees import Trees
+
+        return Trees(self._dialects)
 
     def _run_files(self, statement: str) -> None:
         """A statement that is not known may be the content of a file, as in `psql < FILE`."""

@@ -28,6 +28,8 @@ _QUOTING = {
     ),
 }
 _CLIENT_COMMAND = r"\\[a-zA-Z.!?][^\n\\;]*+|^[ \t]*+(?:\.[a-z]|:r |@@?[\w./]++[ \t;]*+$|(?i:source|delimiter) )[^\n]*+"
+# Most places start no piece, and this finds that out in one test where the pieces would take twenty.
+_MAY_START = rf"""(?=['"`$\[%?;\\#/*-]|[eE]'|_v|^|{UNKNOWN_PART.pattern})"""
 _STAND_IN = re.compile(r"'?_v(\d{1,9})_'?")
 _NESTED_COMMENT = re.compile(r"/\*|\*/")
 _COPIES_INPUT = re.compile(r"\s*+copy\b.*\bfrom\s++stdin\b", re.IGNORECASE | re.DOTALL)
@@ -38,9 +40,9 @@ _END_OF_COPY = re.compile(r"^\\\.$|\Z", re.MULTILINE)
 def _pieces(quoting: str) -> re.Pattern[str]:
     string, name, skipped = _QUOTING[quoting]
     return re.compile(
-        rf"(?P<string>{string})|(?P<name>{name}|{UNKNOWN_PART.pattern}|%s|%\(\w++\)s|\$\d++|\?|_v\d++_)"
+        rf"{_MAY_START}(?:(?P<string>{string})|(?P<name>{name}|{UNKNOWN_PART.pattern}|%s|%\(\w++\)s|\$\d++|\?|_v\d++_)"
         rf"|(?P<skipped>{skipped})|(?P<comment>{_BLOCK_COMMENT})"
-        rf"|(?P<end>;|^[ \t]*+(?:(?i:go)|/)[ \t\r]*+$)|(?P<client>{_CLIENT_COMMAND})",
+        rf"|(?P<end>;|^[ \t]*+(?:(?i:go)|/)[ \t\r]*+$)|(?P<client>{_CLIENT_COMMAND}))",
         re.DOTALL | re.MULTILINE,
     )
 

@@ -3,8 +3,9 @@
 import logging
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 
-from sqlglot import exp, parse_one
+from sqlglot import Dialect, exp, parse_one
 from sqlglot.errors import SqlglotError
 
 from hookgate.analysis.sql.deeds import Deed, changing_rows, dropping
@@ -21,24 +22,75 @@ _CHANGING_FUNCTION = re.compile(
 )
 _READS = (exp.Query, exp.Describe, exp.Show, exp.Values, exp.Summarize)
 _CHANGES = (exp.Insert, exp.Merge, exp.Create, exp.Alter, exp.Drop, exp.Delete, exp.Update, exp.TruncateTable)
+_DOES_SOMETHING = (*_CHANGES, exp.DropPartition, exp.Into, exp.Func)
+# Migrations are mostly made of these, and there is nothing in them to look at but a name.
+_COLUMN = r"[a-z_]\w*+(?:\s++(?:asc|desc))?+"
+_PLAIN_INDEX = re.compile(
+    r"drop\s++index\s++(?P<if_exists>if\s++exists\s++)?+(?P<dropped>[a-z_]\w*+)"
+    r"|create\s++(?:unique\s++)?+index\s++(?P<if_missing>if\s++not\s++exists\s++)?+(?P<index>[a-z_]\w*+)"
+    rf"\s++on\s++(?P<table>[a-z_]\w*+)\s*+\(\s*+(?P<columns>{_COLUMN}(?:\s*+,\s*+{_COLUMN})*+)\s*+\)",
+    re.IGNORECASE | re.ASCII,
+)
 
 
-def deeds_of(statement: str, dialects: Sequence[str], restored: Callable[[str], str]) -> list[Deed] | None:
-    """None if no dialect makes a query, or a change to tables, of it."""
+class Trees:
+    """The statements of one script. It may be read in several ways of quoting, which agree on most of them."""
+
+    def __init__(self, dialects: Sequence[str]) -> None:
+        self._dialects = dialects
+        self._nodes: dict[str, list[exp.Expr]] = {}
+
+    def deeds_of(self, statement: str, restored: Callable[[str], str]) -> list[Deed] | None:
+        """None if no dialect makes a query, or a change to tables, of it."""
+        if deed := _on_plain_index(statement, self._dialects[0]):
+            return [deed]
+        if statement not in self._nodes:
+            self._nodes[statement] = _nodes_of(statement, self._dialects)
+        if not (nodes := self._nodes[statement]):
+            return None
+        deeds = [deed for node in nodes if isinstance(node, _DOES_SOMETHING) for deed in _deeds(node, restored)]
+        if deeds or isinstance(nodes[0], _CHANGES):
+            return deeds or None
+        aliases = {node.alias for node in nodes if isinstance(node, exp.CTE)}
+        tables = [name for node in nodes if isinstance(node, exp.Table) and (name := _name(node)) not in aliases]
+        return [Deed("read", "table", name) for name in tables] or [Deed("read")]
+
+
+def _nodes_of(statement: str, dialects: Sequence[str]) -> list[exp.Expr]:
+    """The tree's root comes first."""
     for dialect in dialects:
         try:
-            tree = parse_one(statement, dialect=dialect)
+            tree = parse_one(statement, dialect=_dialect(dialect))
         # The parser is not hardened against nonsense, and then fails in Python's own ways.
         except (SqlglotError, RecursionError, ValueError, TypeError, AttributeError, LookupError):
             continue
-        if isinstance(tree, _READS + _CHANGES) and not tree.find(exp.Command):
-            deeds = [deed for node in tree.walk() for deed in _deeds(node, restored)]
-            if deeds or isinstance(tree, _CHANGES):
-                return deeds or None
-            aliases = {cte.alias for cte in tree.find_all(exp.CTE)}
-            tables = [name for table in tree.find_all(exp.Table) if (name := _name(table)) not in aliases]
-            return [Deed("read", "table", name) for name in tables] or [Deed("read")]
-    return None
+        nodes = [*tree.walk()] if isinstance(tree, _READS + _CHANGES) else []
+        if nodes and not any(isinstance(node, exp.Command) for node in nodes):
+            return nodes
+    return []
+
+
+@cache
+def _dialect(name: str) -> Dialect:
+    return Dialect.get_or_raise(name)
+
+
+@cache
+def _keywords(name: str) -> frozenset[str]:
+    dialect = _dialect(name)
+    return frozenset([*dialect.tokenizer_class.KEYWORDS, *dialect.parser_class.NO_PAREN_FUNCTION_PARSERS])
+
+
+def _on_plain_index(statement: str, dialect: str) -> Deed | None:
+    if not (plain := _PLAIN_INDEX.fullmatch(statement)):
+        return None
+    columns = [column.split()[0] for column in plain["columns"].split(",")] if plain["columns"] else []
+    names = filter(None, [*plain.group("dropped", "index", "table"), *columns])
+    if not _keywords(dialect).isdisjoint(map(str.upper, names)):
+        return None
+    if plain["dropped"]:
+        return dropping("index", plain["dropped"], *["if-exists"] * bool(plain["if_exists"]))
+    return Deed("change", "index", plain["table"], ("create", "if-missing") if plain["if_missing"] else ("create",))
 
 
 def _deeds(node: exp.Expr, restored: Callable[[str], str]) -> Iterator[Deed]:
