@@ -10,15 +10,15 @@ from functools import cached_property
 import re2
 
 # A closing quote is optional throughout, so that no pattern scans to the end twice.
-_QUOTED = r"""(?P<plain>'(?:[^'\\]|\\.)*+'?)|(?P<string>"(?:[^"\\]|\\.)*+"?)"""
-_BACKTICKS = r"(?P<command>`(?:[^`\\]|\\.)*+`?)"
+_QUOTED = r"""(?P<plain>'(?:[^'\\]++|\\.)*+'?)|(?P<string>"(?:[^"\\]++|\\.)*+"?)"""
+_BACKTICKS = r"(?P<command>`(?:[^`\\]++|\\.)*+`?)"
 _DELIMITED = (
-    r"(?:\((?:[^()]|\([^()]*+\))*+\)?|\{(?:[^{}]|\{[^{}]*+\})*+\}?|\[[^\]]*+\]?|/[^/]*+/?|![^!]*+!?|\|[^|]*+\|?)"
+    r"(?:\((?:[^()]++|\([^()]*+\))*+\)?|\{(?:[^{}]++|\{[^{}]*+\})*+\}?|\[[^\]]*+\]?|/[^/]*+/?|![^!]*+!?|\|[^|]*+\|?)"
 )
 _HASH_COMMENT = r"#[^\n]*"
-_SLASH_COMMENT = r"//[^\n]*|/\*(?:[^*]|\*(?!/))*+(?:\*/)?"
+_SLASH_COMMENT = r"//[^\n]*|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
 _NAME = r"[A-Za-z_]\w*+"
-_BRACED = r"\{((?:[^{}]|\{[^{}]*+\})*+)\}"
+_BRACED = r"\{((?:[^{}]++|\{[^{}]*+\})*+)\}"
 _DOLLAR_NAME = r"(\$\w++(?:\{\w++\}|\[\w++\])?)"
 _QUIET_VERBS = frozenset(
     {"print", "same", "convert", "join_paths", "home", "cwd", "temp", "expand", "module", "codes", "group", "format"}
@@ -53,8 +53,9 @@ class Language:
     @cached_property
     def token(self) -> re.Pattern[str]:
         return re.compile(
-            rf"[ \t\r]*+(?:(?P<comment>{self.comment}|\\\n)|{self.literals}|(?P<word>{self.word})|(?P<number>\d\w*+)"
-            r"|(?P<symbol>::|->|=>|\?\.|[=!<>]=+|=~|>>|&&|\|[|&]|[+.]=|\.\.|.|$))",
+            rf"[ \t\r]*+(?:(?P<punctuation>[\n(),;\[\]{{}}])|(?P<comment>{self.comment}|\\\n|\Z)|{self.literals}"
+            rf"|(?P<word>{self.word})|(?P<number>\d\w*+)"
+            r"|(?P<symbol>::|->|=>|\?\.|[=!<>]=+|=~|>>|&&|\|[|&]|[+.]=|\.\.|.))",
             re.DOTALL,
         )
 
@@ -68,8 +69,14 @@ class Language:
     def verbs(self) -> dict[str, str]:
         return {name: verb for verb, names in self.functions.items() for name in names.split()}
 
+    @cached_property
+    def _last_names(self) -> frozenset[str]:
+        return frozenset(name.rpartition(".")[2] for name in self.verbs)
+
     def verb(self, name: str) -> str:
-        verbs, last = self.verbs, name.rpartition(".")[2]
+        if (last := name.rpartition(".")[2]) not in self._last_names:
+            return ""
+        verbs = self.verbs
         return verbs.get(name) or verbs.get(f"{name.partition('.')[0]}.{last}") or verbs.get(f"*.{last}", "")
 
     def could_act(self, code: str) -> bool:
@@ -87,8 +94,8 @@ class Language:
 _JAVASCRIPT = Language(
     "javascript",
     _SLASH_COMMENT,
-    r"""(?P<escaped>'(?:[^'\\\n]|\\.)*+'?|"(?:[^"\\\n]|\\.)*+"?)"""
-    r"|(?P<string>`(?:[^`\\$]|\\.|\$\{(?:[^{}]|\{[^{}]*+\})*+\}|\$)*+`?)",
+    r"""(?P<escaped>'(?:[^'\\\n]++|\\.)*+'?|"(?:[^"\\\n]++|\\.)*+"?)"""
+    r"|(?P<string>`(?:[^`\\$]++|\\.|\$\{(?:[^{}]++|\{[^{}]*+\})*+\}|\$)*+`?)",
     {
         "shell": "*.execSync exec child_process.exec shelljs.exec $ Bun.$ *.execaCommand",
         "run": "*.spawn *.spawnSync *.execFile *.execFileSync execa Deno.Command Deno.run",
@@ -265,7 +272,7 @@ _PHP = Language(
 _AWK = Language(
     "awk",
     _HASH_COMMENT,
-    r"""(?P<escaped>"(?:[^"\\\n]|\\.)*+"?)""",
+    r"""(?P<escaped>"(?:[^"\\\n]++|\\.)*+"?)""",
     {"shell": "system", "environment": "ENVIRON", "print": "print printf", "getline": "getline", "format": "sprintf"},
     word=rf"\$\w++|{_NAME}",
     member=(),
@@ -278,7 +285,7 @@ _AWK = Language(
 _LUA = Language(
     "lua",
     r"--[^\n]*",
-    r"""(?P<escaped>'(?:[^'\\\n]|\\.)*+'?|"(?:[^"\\\n]|\\.)*+"?)""",
+    r"""(?P<escaped>'(?:[^'\\\n]++|\\.)*+'?|"(?:[^"\\\n]++|\\.)*+"?)""",
     {
         "shell": "os.execute io.popen",
         "eval": "load loadstring",
@@ -297,7 +304,7 @@ _LUA = Language(
 _R = Language(
     "r",
     _HASH_COMMENT,
-    r"""(?P<escaped>'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?)""",
+    r"""(?P<escaped>'(?:[^'\\]++|\\.)*+'?|"(?:[^"\\]++|\\.)*+"?)""",
     {
         "shell": "system shell pipe",
         "run": "system2",

@@ -3,7 +3,7 @@
 import re
 
 from hookgate.analysis.inline.languages import Language
-from hookgate.analysis.inline.tokens import END, Token, tokenize
+from hookgate.analysis.inline.tokens import END, LITERALS, LOOKAHEAD, tokenize
 from hookgate.analysis.inline.verbs import Term, Verbs
 from hookgate.analysis.scope import Scope
 from hookgate.analysis.unknowns import clean
@@ -16,13 +16,13 @@ _FILLERS = frozenset(
 _CONDITIONS = frozenset(["if", "unless", "while", "until", "for", "foreach", "or", "and", "do", "then", "else", "end"])
 _REDIRECTS = frozenset({">", ">>", "|", "|&", "<"})
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
-_ASSIGNMENTS = frozenset({*(("symbol", text) for text in ("=", "+=", ".=")), ("word", "of")})
+_ASSIGNMENTS = frozenset({"=", "+=", ".="})
+_STARTS_OPERAND = LITERALS | _CLOSERS.keys()
 _TESTS = frozenset({"!", "==", "===", "!=", "!=="})
 _ENDS_OR_WAITS = frozenset({"wait", "waitpid", "sleep", "exit", "last", "break"})
 _WORD = re.compile(r"\w+")
 # An embedded database is taken for the script's own, and a server's statements wait for a request.
 _SPARES_DATABASE = ("sqlite", "SQLite", "pglite", ":memory:", ".listen(", "serve(")
-_LOOKAHEAD = 12
 _MAX_TEXT = 2**18
 
 
@@ -36,7 +36,8 @@ class Scanner:
         self._scope = scope
         self._verbs = Verbs(language.name, scope)
         self._variables: dict[str, Term] = {}
-        self._tokens: list[Token] = []
+        self._kinds: list[str] = []
+        self._texts: list[str] = []
         self._at = 0
 
     def run(self, code: str) -> str:
@@ -49,32 +50,23 @@ class Scanner:
         return self._verbs.finish() + self._verbs.data_of(last.text, unasked)
 
     def _scan(self, code: str) -> Term:
-        outer = self._tokens, self._at
-        self._tokens, self._at = tokenize(code, self._language, self._scope.collector), 0
+        outer = self._kinds, self._texts, self._at
+        (self._kinds, self._texts), self._at = tokenize(code, self._language, self._scope.collector), 0
         terms = self._sequence("")
-        self._tokens, self._at = outer
+        self._kinds, self._texts, self._at = outer
         return terms[-1] if terms else Term()
-
-    def _peek(self, ahead: int = 0) -> Token:
-        at = self._at + ahead
-        return self._tokens[at] if at < len(self._tokens) else END
-
-    def _symbol(self, ahead: int = 0) -> str:
-        kind, text = self._peek(ahead)
-        return text if kind == "symbol" else ""
 
     def _sequence(self, closer: str, *, until_callback: bool = False) -> list[Term]:
         """The expressions up to `closer`, which is passed unless a callback comes first."""
-        terms = []
-        while self._peek() is not END:
-            symbol = self._symbol()
-            if symbol in _SEPARATORS or (self._peek().text in _CONDITIONS and self._peek().kind == "word"):
+        terms, kinds = [], self._kinds
+        while (kind := kinds[self._at]) != END:
+            if kind in _SEPARATORS or (kind == "word" and self._texts[self._at] in _CONDITIONS):
                 self._at += 1
-                if closer and symbol == closer:
+                if kind == closer:
                     break
             elif until_callback and self._at_callback():
                 self._at -= 1
-                self._tokens[self._at] = Token("callback", "")
+                kinds[self._at], self._texts[self._at] = "callback", ""
                 break
             else:
                 terms.append(self._expression())
@@ -82,46 +74,50 @@ class Scanner:
 
     def _note_import(self) -> None:
         """JavaScript's `name from "module"` and `function as name`."""
-        name, keyword, following = self._peek().text, self._peek(1).text, self._peek(2)
-        if keyword == "from" and following.kind == "escaped":
-            self._variables[name] = self._verbs.module([Term(following.text)])
+        name, keyword, following = self._texts[self._at : self._at + 3]
+        if keyword == "from" and self._kinds[self._at + 2] == "escaped":
+            self._variables[name] = self._verbs.module([Term(following)])
         elif keyword == "as" and self._language.verb(name):
-            self._variables[following.text] = Term(name=name)
+            self._variables[following] = Term(name=name)
 
     def _at_callback(self) -> bool:
         if self._language.name != "javascript":
             return False
-        if self._symbol() == "(":
-            closed = next((ahead for ahead in range(_LOOKAHEAD) if self._symbol(ahead) == ")"), 0)
-            return self._symbol(closed + 1) == "=>"
-        return self._symbol(1) == "=>" or self._peek() in (("word", "function"), ("word", "async"))
+        kinds, at = self._kinds, self._at
+        if kinds[at] == "(" and ")" in kinds[at : at + LOOKAHEAD]:
+            at = kinds.index(")", at)
+        return kinds[at + 1] == "=>" or (kinds[at] == "word" and self._texts[at] in ("function", "async"))
 
     def _expression(self, *, until_redirect: bool = False) -> Term:
         """Operands up to the next separator."""
         terms: list[Term] = []
         symbols: list[str] = []
-        key = ""
-        while (token := self._peek()) is not END and not (token.kind == "word" and token.text in _CONDITIONS):
-            kind, text = token
-            if kind == "word" and text in _FILLERS:
-                self._at += 1
-            elif kind == "word" and self._peek(1) in _ASSIGNMENTS:
-                terms = [self._assignment()]
-            elif kind != "symbol" or text in _CLOSERS:
+        key, kinds, texts = "", self._kinds, self._texts
+        while (kind := kinds[at := self._at]) not in _SEPARATORS:
+            if kind == "word":
+                if texts[at] in _CONDITIONS:
+                    break
+                if texts[at] in _FILLERS:
+                    self._at += 1
+                elif kinds[at + 1] in _ASSIGNMENTS or (kinds[at + 1] == "word" and texts[at + 1] == "of"):
+                    terms = [self._assignment()]
+                else:
+                    terms.append(self._operand())
+            elif kind in _STARTS_OPERAND:
                 terms.append(self._operand())
-            elif text in _SEPARATORS or (until_redirect and text in _REDIRECTS):
+            elif kind == END or (until_redirect and kind in _REDIRECTS):
                 break
             else:
-                self._at += 1 + (self._symbol(1) == "\n")
-                if text in (":", "=>") and len(terms) == 1 and not (key or symbols):
+                self._at += 1 + (kinds[at + 1] == "\n")
+                if kind in (":", "=>") and len(terms) == 1 and not (key or symbols):
                     key = self._key(terms.pop())
-                elif text in ("|", "|&") and self._peek() == ("word", "getline"):
+                elif kind in ("|", "|&") and (kinds[self._at], texts[self._at]) == ("word", "getline"):
                     self._verbs.read_from_command(self._joined(terms))
-                elif text == "?":
-                    terms, symbols = [], [text]
-                elif text != self._language.concatenation:
-                    symbols.append(text)
-        term = self._combined(terms, symbols)
+                elif kind == "?":
+                    terms, symbols = [], [kind]
+                elif kind != self._language.concatenation:
+                    symbols.append(kind)
+        term = terms[0] if len(terms) == 1 and not symbols else self._combined(terms, symbols)
         return Term(term.text, term.name, term.items, key) if key else term
 
     def _combined(self, terms: list[Term], symbols: list[str]) -> Term:
@@ -131,8 +127,9 @@ class Scanner:
         return terms[0] if len(terms) == 1 else Term(self._joined(terms, exact=not symbols))
 
     def _key(self, term: Term) -> str:
-        if self._peek().kind == "word" and self._symbol(1) in (",", "}") and self._language.verb(term.name):
-            self._variables.setdefault(self._peek().text, term)  # const {execSync: run} = ...
+        at = self._at
+        if self._kinds[at] == "word" and self._kinds[at + 1] in (",", "}") and self._language.verb(term.name):
+            self._variables.setdefault(self._texts[at], term)  # const {execSync: run} = ...
         return term.name or term.text
 
     def _joined(self, terms: list[Term], exact: bool = True) -> str:
@@ -144,7 +141,7 @@ class Scanner:
         return "".join(texts) if size <= _MAX_TEXT else self._scope.fold(texts)
 
     def _assignment(self) -> Term:
-        name, symbol = self._peek().text, self._peek(1).text
+        name, symbol = self._texts[self._at : self._at + 2]
         self._at += 2
         term = self._expression()
         if symbol == "of":
@@ -155,13 +152,14 @@ class Scanner:
         return Term(term.text, term.name, term.items, name)
 
     def _operand(self) -> Term:
-        kind, text = self._peek()
-        if self._peek(1).kind == "word":
+        at = self._at
+        kind, text = self._kinds[at], self._texts[at]
+        if self._kinds[at + 1] == "word":
             self._note_import()
-        self._at += 1
+        self._at = at + 1
         if kind == "word":
-            term = self._variables.get(text) or Term(name=text)
-        elif kind == "symbol":
+            term = self._variables.get(text) or Term("", text)
+        elif kind in _CLOSERS:
             items = self._sequence(_CLOSERS[text])
             term = items[0] if text == "(" and len(items) == 1 else Term(items=items)
         else:
@@ -187,45 +185,46 @@ class Scanner:
         return clean(chr(int(escape[1:], 16))) if len(escape) > 1 else _ESCAPES.get(escape, escape)
 
     def _postfix(self, term: Term) -> Term:
-        language = self._language
+        language, kinds = self._language, self._kinds
         while True:
-            symbol, following = self._symbol(), self._peek(1)
-            if symbol == "\n" and following in (("symbol", "."), ("symbol", "\n")):
+            kind, following = kinds[self._at], kinds[self._at + 1]
+            verb = term.name and language.verb(term.name)
+            if kind == "\n" and following in (".", "\n"):
                 self._at += 1
-            elif symbol in language.member and following.kind == "word":
+            elif following == "word" and kind in language.member:
+                name = self._texts[self._at + 1]
                 self._at += 2
-                if following.text in ("each", "forEach", "map"):
+                if name in ("each", "forEach", "map"):
                     self._bind_block_variable(term)
-                term = self._member(self._settled(term), following.text)
-            elif symbol == "[" or (symbol == "{" and term.name.startswith("$")):
+                term = self._member(self._settled(term, verb) if verb else term, name)
+            elif kind == "[" or (kind == "{" and term.name.startswith("$")):
                 self._at += 1
-                keys = self._sequence(_CLOSERS[symbol])
+                keys = self._sequence(_CLOSERS[kind])
                 term = self._member(term, (keys[0].text or keys[0].name) if keys else "")
-            elif symbol == "(" and term.name and (language.concatenation or language.verb(term.name)):
+            elif kind == "(" and term.name and (language.concatenation or verb):
                 self._at += 1
-                term = self._call(term)
-            elif self._takes_bare_arguments(term):
-                term = self._bare_call(term)
+                term = self._call(term, verb)
+            elif not verb:
+                return term
+            elif not term.called and self._takes_bare_arguments(verb):
+                term = self._bare_call(term, verb)
             else:
-                return self._settled(term)
+                return self._settled(term, verb)
 
     def _bind_block_variable(self, collection: Term) -> None:
         """The first name in `each { |name|` or `forEach((name) =>`."""
-        for kind, text in map(self._peek, range(4)):
+        ahead = slice(self._at, self._at + 4)
+        for kind, text in zip(self._kinds[ahead], self._texts[ahead], strict=True):
             if kind == "word" and text not in ("do", "function", "async"):
                 if not self._language.verb(text) and (collection.items or collection.text):
                     self._variables[text] = _each_of(collection)
                 return
 
-    def _settled(self, term: Term) -> Term:
+    def _settled(self, term: Term, verb: str) -> Term:
         """In Ruby, to name a method is to call it."""
-        if (
-            self._language.name == "ruby"
-            and not term.called
-            and self._language.verb(term.name) in ("home", "cwd", "temp", "same", "empty_model")
-        ):
-            return self._apply(term, [])
-        if self._language.verb(term.name) == "environment" and not term.text:
+        if self._language.name == "ruby" and not term.called and verb in ("home", "cwd", "temp", "same", "empty_model"):
+            return self._verbs.apply(verb, term, [])
+        if verb == "environment" and not term.text:
             return Term(self._scope.variable("*"), term.name)
         return term
 
@@ -235,40 +234,36 @@ class Scanner:
                 return Term(name=term.name)
             return Term(self._scope.variable(name if name.isidentifier() else "*"), called=True)
         self._scope.collector.spend(4 * len(term.items))
-        chosen = next((item for item in term.items if item.key == name), None)
+        chosen = next((item for item in term.items if item.key == name), None) if term.items else None
         if name in ("length", "size", "status", "keys"):
             return Term(name=name)
         return chosen or Term(term.text, f"{term.name[:100]}.{name[:100]}", term.items)
 
-    def _call(self, callee: Term) -> Term:
+    def _call(self, callee: Term, verb: str) -> Term:
         """A callback runs after the call that takes it, and so may use what that call read."""
-        result = self._apply(callee, self._sequence(")", until_callback=True))
-        if self._peek().kind == "callback":
+        result = self._verbs.apply(verb, callee, self._sequence(")", until_callback=True))
+        if self._kinds[self._at] == "callback":
             self._at += 1
             self._sequence(")")
         return result
 
-    def _takes_bare_arguments(self, term: Term) -> bool:
-        verb = "" if term.called else self._language.verb(term.name)
-        kind, text = self._peek()
+    def _takes_bare_arguments(self, verb: str) -> bool:
+        kind = self._kinds[self._at]
         if not self._language.bare_calls:
-            return bool(verb) and kind == "string"  # A tagged template.
+            return kind == "string"  # A tagged template.
         if verb in ("print", "getline", "fork"):
             return True
-        starts_value = text in ("[", "<") if kind == "symbol" else kind != "end" and text not in _CONDITIONS
-        return starts_value and verb not in ("", "environment", "home", "cwd", "temp")
+        is_value = (kind == "word" or kind in LITERALS) and self._texts[self._at] not in _CONDITIONS
+        return (is_value or kind in ("[", "<")) and verb not in ("environment", "home", "cwd", "temp")
 
-    def _bare_call(self, callee: Term) -> Term:
+    def _bare_call(self, callee: Term, verb: str) -> Term:
         redirects = self._language.name == "awk"
         args = [self._expression(until_redirect=redirects)]
-        while self._symbol() == ",":
+        while self._kinds[self._at] == ",":
             self._at += 1
             args.append(self._expression(until_redirect=redirects))
-        if redirects and (symbol := self._symbol()) in _REDIRECTS:
+        if redirects and (symbol := self._kinds[self._at]) in _REDIRECTS:
             self._at += 1
             target = self._joined([self._expression(until_redirect=True)])
             return self._verbs.redirect(symbol, self._joined(args), target)
-        return self._apply(callee, args)
-
-    def _apply(self, callee: Term, args: list[Term]) -> Term:
-        return self._verbs.apply(self._language.verb(callee.name), callee, args)
+        return self._verbs.apply(verb, callee, args)

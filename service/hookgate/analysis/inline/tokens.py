@@ -1,20 +1,14 @@
 """Split code into tokens, so that what stands in a string, a comment or a regex is never taken for code."""
 
 import re
-from typing import NamedTuple
 
 from hookgate.analysis.collector import Collector
 from hookgate.analysis.inline.languages import Language
 
-
-class Token(NamedTuple):
-    kind: str
-    """`word`, `number`, `symbol`, `regex`, `end`, or a kind of literal: `plain` has no escapes, `escaped` has, `string`
-    may hold code too, `command` is run by a shell, and `words` is a list."""
-    text: str
-
-
-END = Token("end", "")
+END = "end"
+LOOKAHEAD = 12
+LITERALS = frozenset({"plain", "escaped", "string", "command", "words", "number", "regex", "callback"})
+"""`plain` has no escapes, `escaped` has, `string` may hold code too, `command` is run by a shell, `words` is a list."""
 
 _REGEX = re.compile(r"/(?:[^/\\\n\[]|\\.|\[[^\]\n]{0,40}\]){1,200}+/")
 _QUOTE_KINDS = {
@@ -30,30 +24,39 @@ _QUOTE_OPENING = re.compile(r"%?(\w+) ?.", re.DOTALL)
 _TOKENS_A_STEP = 64
 
 
-def tokenize(code: str, language: Language, collector: Collector) -> list[Token]:
-    tokens: list[Token] = []
-    at, previous = 0, Token("symbol", ";")
-    while at < len(code) and (match := language.token.match(code, at)):
-        kind = match.lastgroup or "symbol"
-        text, at = match[kind], match.end()
-        if kind == "comment" or not text:
+def tokenize(code: str, language: Language, collector: Collector) -> tuple[list[str], list[str]]:
+    """Each token's kind, and its text. The kind is `word`, one of `LITERALS`, or for a symbol the symbol itself.
+
+    Enough of `END` follows that looking ahead needs no check.
+    """
+    kinds, texts = [";"], [";"]
+    ignores_case = language.name == "php"
+    matches = language.token.finditer(code)
+    while match := next(matches, None):
+        kind = match.lastgroup or "comment"
+        if kind == "comment":
             continue
-        if text == "/" and _expects_value(previous) and (regex := _REGEX.match(code, at - 1)):
-            kind, at = "regex", regex.end()
+        text = match[kind]
+        if kind == "word":
+            text = text.lower() if ignores_case else text
+        elif kind == "punctuation":
+            kind = text
+        elif kind == "symbol":
+            kind = text
+            if text == "/" and _expects_value(kinds[-1], texts[-1]) and (regex := _REGEX.match(code, match.end() - 1)):
+                kind, matches = "regex", language.token.finditer(code, regex.end())
         elif kind == "quote" and (opening := _QUOTE_OPENING.match(text)):
             kind, text = _QUOTE_KINDS[opening[1]], text[opening.end() : -1]
-        elif kind in ("plain", "escaped", "string", "command"):
+        elif kind != "number":
             text = text[1:].removesuffix(text[0])
-        elif kind == "word" and language.name == "php":
-            text = text.lower()
-        previous = Token(kind, text)
-        tokens.append(previous)
-        if len(tokens) % _TOKENS_A_STEP == 0:
+        kinds.append(kind)
+        texts.append(text)
+        if len(kinds) % _TOKENS_A_STEP == 1:
             collector.spend()
-    return tokens
+    return kinds + [END] * (LOOKAHEAD + 1), texts + [""] * (LOOKAHEAD + 1)
 
 
-def _expects_value(previous: Token) -> bool:
-    if previous.kind == "word":
-        return previous.text in ("return", "if", "unless", "split", "and", "or")
-    return previous.kind == "symbol" and previous.text not in (")", "]", "+", "-", "<")
+def _expects_value(kind: str, text: str) -> bool:
+    if kind == "word":
+        return text in ("return", "if", "unless", "split", "and", "or")
+    return kind not in LITERALS and kind not in (")", "]", "+", "-", "<")

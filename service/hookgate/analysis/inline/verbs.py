@@ -1,8 +1,9 @@
 """What a call does, whichever language it is in. Each public method that takes `args` is a verb of `languages`."""
 
 import re
-from dataclasses import dataclass, field
 from posixpath import basename, join
+
+from msgspec import Struct
 
 from hookgate.analysis.addresses import URL
 from hookgate.analysis.python.decoders import decode
@@ -18,13 +19,12 @@ _FILTERED = re.compile("where|find|filter", re.IGNORECASE)
 _SHOWS_OUTPUT = frozenset({"system", "exec", "passthru", "execute", "$"})
 
 
-@dataclass(slots=True)
-class Term:
+class Term(Struct):
     text: str = ""
     """Its value, or nothing if only its name is known."""
     name: str = ""
     """How it was reached, such as `fs.promises.rm`."""
-    items: "list[Term]" = field(default_factory=list)
+    items: "list[Term]" = []
     key: str = ""
     """The name that it has as a keyword argument or in an object."""
     called: bool = False
@@ -95,7 +95,7 @@ class Verbs:
         for arg in args:  # As in `.then(eval)`.
             if arg.name in ("eval", "console.log") and not arg.called:
                 (self.eval if arg.name == "eval" else self.print)([Term(name="value")])
-        return self.data_of(callee.text)
+        return callee.text and self.data_of(callee.text)
 
     # Databases
 
