@@ -12,6 +12,7 @@ from hookgate.model.effects import Action, Verb
 _POSITION = re.compile(r"\$([1-9])(\.\.)?")
 _VARIABLE = re.compile(r"\$[A-Z_]\w*|\$npm_\w+")
 _RELATIVE = ("$match", "$tail", "$rest", "$next", "$before", "$last")
+_ALWAYS = Condition("")
 
 
 class Rule:
@@ -28,12 +29,6 @@ class Rule:
         self.names, self.kinds = selectors(entry.name), selectors(entry.kind)
         self.context = {key: selectors(text) for key, text in entry.context.items()}
 
-    def first_words(self) -> set[str] | None:
-        """The operands that a call must start with, where it can be told."""
-        if all(condition.leading and condition.leading[0].only_literals for condition in self.when):
-            return {word for condition in self.when for word in condition.leading[0].literals}
-        return None
-
 
 class Behaviour:
     """All that the entries of one program or tool say that it does."""
@@ -42,25 +37,30 @@ class Behaviour:
         self.service = next((entry.service for entry in entries if entry.service), name)
         self._context = {key: selectors(text) for entry in entries for key, text in entry.context.items()}
         self.rules = [Rule(action) for entry in entries for action in entry.actions]
-        starts = [(rule, rule.first_words()) for rule in self.rules]
-        self._always = [rule for rule, first in starts if first is None]
-        self._by_first_word = {
-            word: [rule for rule, first in starts if first is None or word in first]
-            for word in {word for _, first in starts for word in first or ()}
-        }
+        self._conditions = [(rule, condition) for rule in self.rules for condition in rule.when]
+        self._always = [n for n, (_, condition) in enumerate(self._conditions) if not condition.needed]
+        self._by_operand: dict[str, list[int]] = {}
+        for number, (_, condition) in enumerate(self._conditions):
+            for word in condition.needed:
+                self._by_operand.setdefault(word, []).append(number)
 
-    def actions(self, words: Words) -> Iterator[Action]:
-        first = words.operands[0].lower() if words.operands else ""
-        for rule in self.rules if 0 in words.loose else self._by_first_word.get(first, self._always):
-            for condition in rule.when:
-                if (places := condition.match(words)) is not None:
-                    if not any(other.match(words, skips=False) is not None for other in rule.unless):
-                        yield from self._describe(rule, _Selection(words, condition, places))
-                    break
+    def actions(self, words: Words) -> list[Action]:
+        numbers = self._always
+        for word in self._by_operand.keys() & map(str.lower, words.operands):
+            numbers = sorted({*numbers, *self._by_operand[word]})
+        actions: list[Action] = []
+        settled = None
+        for number in numbers:
+            rule, condition = self._conditions[number]
+            if rule is not settled and (places := condition.match(words)) is not None:
+                settled = rule
+                if not any(other.match(words, skips=False) is not None for other in rule.unless):
+                    actions += self._describe(rule, _Selection(words, condition, places))
+        return actions
 
     def context(self, words: Words) -> dict[str, str]:
         """Where the call is aimed, whatever it does."""
-        return _Selection(words, Condition(""), []).firsts(self._context)
+        return _Selection(words, _ALWAYS, []).firsts(self._context)
 
     def _describe(self, rule: Rule, selection: "_Selection") -> Iterator[Action]:
         words = selection.words

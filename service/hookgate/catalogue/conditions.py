@@ -35,7 +35,7 @@ class Words(Struct):
 class Pattern:
     """Shell patterns joined by `|`, or `~` and a regular expression to search for. Letter case is ignored."""
 
-    __slots__ = ("_search", "literals", "only_literals", "prefixes", "suffixes")
+    __slots__ = ("_regex", "_search", "literals", "only_literals", "prefixes", "suffixes")
 
     def __init__(self, text: str) -> None:
         choices = [] if text[:1] == "~" else text.lower().split("|")
@@ -44,11 +44,16 @@ class Pattern:
         self.suffixes = tuple(choice[1:] for choice in choices if choice[:1] == "*" and _is_plain(choice[1:]))
         self.only_literals = self.literals == set(choices) != set()
         self._search: Callable[[str], Any] | None = None
+        self._regex = "" if choices else text[1:]
         if not choices:
+            # A set of one answers several times faster than a search, which also works out where the match is.
+            alone = re2.Set.SearchSet(_REGEX_OPTIONS)
             try:
-                self._search = re2.compile(text[1:], _REGEX_OPTIONS).search
+                alone.Add(self._regex)
+                alone.Compile()
             except re2.error:
-                raise ValueError(f"`{text[1:]}` is not a regular expression in RE2's syntax.") from None
+                raise ValueError(f"`{self._regex}` is not a regular expression in RE2's syntax.") from None
+            self._search = alone.Match
         elif others := [choice for choice in choices if not (_is_plain(choice[1:-1]) and _is_simple(choice))]:
             self._search = re.compile("|".join(map(translate, others))).match
 
@@ -60,7 +65,7 @@ class Pattern:
 
     def tail(self, word: str) -> str:
         """What a closing `*` stands for, or the last group of a regular expression."""
-        if self._search and (found := self._search(word)) and found.groups():
+        if self._regex and (found := re2.search(self._regex, word, _REGEX_OPTIONS)) and found.groups():
             return str(found.groups()[-1] or "")
         return next((word[len(prefix) :] for prefix in self.prefixes if word.lower().startswith(prefix)), "")
 
@@ -76,10 +81,10 @@ def _is_simple(choice: str) -> bool:
 class Condition:
     """Terms with blanks between, all of which must hold."""
 
-    __slots__ = ("_anywhere", "_closed", "_tests", "last", "leading")
+    __slots__ = ("_anywhere", "_closed", "_leading", "_tests", "last", "needed")
 
     def __init__(self, text: str) -> None:
-        self.leading: list[Pattern] = []
+        self._leading: list[Pattern] = []
         self._anywhere: list[Pattern] = []
         self._tests: list[Callable[[Words], bool]] = []
         self._closed = False
@@ -91,20 +96,23 @@ class Condition:
             elif term[0] in "-!" or term.startswith(_SCOPES) or _VARIABLE.match(term):
                 self._tests.append(_test(term))
             else:
-                self.leading.append(Pattern(term))
-        self.last = next(reversed(self.leading + self._anywhere), None)
+                self._leading.append(Pattern(term))
+        patterns = (self._leading + self._anywhere)[::-1]
+        self.last = next(iter(patterns), None)
+        # One of these must be among the operands. Empty where that cannot be told.
+        self.needed = next((pattern.literals for pattern in patterns if pattern.only_literals), frozenset())
 
     def match(self, words: Words, skips: bool = True) -> list[int] | None:
         """The positions of the operands that its last word matched, or None if it does not hold."""
         operands = words.operands
-        found = self._lead(words, skips) if self.leading or self._closed else []
+        found = self._lead(words, skips) if self._leading or self._closed else []
         if found is None:
             return None
-        for pattern in self._anywhere:
-            if not (found := [n for n, operand in enumerate(operands) if pattern(operand)]):
-                return None
         for test in self._tests:
             if not test(words):
+                return None
+        for pattern in self._anywhere:
+            if not (found := [n for n, operand in enumerate(operands) if pattern(operand)]):
                 return None
         return found
 
@@ -112,13 +120,13 @@ class Condition:
         operands, loose = words.operands, words.loose if skips else ()
         # The positions at which the next word may stand. An operand that may be a flag's value is tried both ways.
         places = [0]
-        for pattern in self.leading:
+        for pattern in self._leading:
             places = [n + 1 for n in _past_values(places, loose) if n < len(operands) and pattern(operands[n])]
             if not places:
                 return None
         if self._closed and len(operands) not in places:
             return None
-        return [places[0] - 1] if self.leading else []
+        return [places[0] - 1] if self._leading else []
 
 
 def _past_values(places: list[int], loose: Collection[int]) -> list[int]:
@@ -160,4 +168,6 @@ def _flag_test(term: str) -> Callable[[Words], bool]:
         return lambda words: any(pattern(value) for flag in flags for value in words.values(flag))
     if prefixes := tuple(flag[:-1] for flag in flags if flag[-1] == "*"):
         return lambda words: any(flag in flags or flag.startswith(prefixes) for flag in words.flags)
+    if len(flags) == 1:
+        return lambda words: spellings in words.flags
     return lambda words: any(map(words.flags.__contains__, flags))

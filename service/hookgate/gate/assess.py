@@ -19,7 +19,7 @@ from hookgate.model.call import DEFAULT_CWD, DEFAULT_HOME, Call, Caller
 from hookgate.model.effects import Effects
 from hookgate.model.facts import EarlierWrites, Questions
 from hookgate.model.limits import NO_DEADLINE
-from hookgate.model.policy_input import PolicyInput, SessionFacts
+from hookgate.model.policy_input import PolicyInput, Secret, SessionFacts
 from hookgate.model.verdict import Ruling
 from hookgate.policy.policy import Policy
 from hookgate.redaction import Found
@@ -56,68 +56,71 @@ def judge(
     earlier: EarlierWrites = NOTHING_EARLIER,
 ) -> Judgement:
     """Raises a Refusal where the call cannot be judged. Give `found` where redaction has already read the call."""
-    view = policy.view_for(caller.tenant)
-    given = placed(call), policy, caller, deadline, session, remembered, found, earlier
-    judgement = _judged(view.added, *given)
+    view, call = policy.view_for(caller.tenant), placed(call)
+
+    def judged(added: Catalogue) -> Judgement:
+        analysis = _in_time(deadline, lambda until: analyse(call, until, remembered, added, earlier))
+        effects, inquiry = analysis.effects, None
+        if call.looks or call.facts or effects.actions:
+            inquiry = Inquiry(call, analysis, view.lists, view.environments)
+            effects = replace(effects, actions=inquiry.actions)
+            analysis = replace(analysis, effects=effects)
+            if scripts := inquiry.scripts_to_read():
+                return Judgement({}, Ruling("deny"), analysis, scripts)
+        leaving = _in_time(deadline, partial(outgoing, call, analysis, found, (builtin(), added), session.tainted))
+        document = _policy_input(call, caller, session, analysis, inquiry, *leaving)
+        if isinstance(deadline, TimeBudget):
+            ruling = deadline.spend(partial(policy.evaluate, document), size_of(effects) + len(effects.flows))
+        else:
+            ruling = policy.evaluate(document, deadline)
+        return Judgement(document, ruling, analysis, inquiry.questions(ruling) if inquiry else None)
+
+    judgement = judged(view.added)
     if view.added_for_locks is None or not judgement.input:
         return judgement
-    plain = _judged(view.added_for_locks, *given)
+    plain = judged(view.added_for_locks)
     # With no input, it has yet to see a script.
     return (
         replace(judgement, ruling=view.with_locked_findings(judgement.ruling, plain.ruling)) if plain.input else plain
     )
 
 
-def _judged(
-    added: Catalogue,
+def _policy_input(
     call: Call,
-    policy: Policy,
     caller: Caller,
-    deadline: float | TimeBudget,
     session: SessionFacts,
-    remembered: Mapping[str, Sequence[Effects]],
-    found: Found | None,
-    earlier: EarlierWrites,
-) -> Judgement:
-    analysis = _in_time(deadline, lambda until: analyse(call, until, remembered, added, earlier))
-    inquiry = None
-    if call.looks or call.facts or analysis.effects.actions:
-        view = policy.view_for(caller.tenant)
-        inquiry = Inquiry(call, analysis, view.lists, view.environments)
-        analysis = replace(analysis, effects=replace(analysis.effects, actions=inquiry.actions))
-        if scripts := inquiry.scripts_to_read():
-            return Judgement({}, Ruling("deny"), analysis, scripts)
-    secrets, suspects = _in_time(
-        deadline, partial(outgoing, call, analysis, found, (builtin(), added), session.tainted)
+    analysis: Analysis,
+    inquiry: Inquiry | None,
+    secrets: list[Secret],
+    suspects: list[Secret],
+) -> dict[str, Any]:
+    effects = analysis.effects
+    given = PolicyInput(
+        effects.commands,
+        effects.files,
+        effects.network,
+        effects.flows,
+        effects.opaque,
+        effects.actions,
+        tool=call.tool,
+        args=call.args,
+        host=call.host,
+        tenant=caller.tenant,
+        agent=caller.agent,
+        initiator=caller.initiator,
+        groups=list(caller.groups),
+        cwd=call.cwd,
+        workspace=analysis.zones.top,
+        home=call.home,
+        secrets=secrets,
+        suspects=suspects,
+        session=session,
+        mcp=call.mcp,
     )
-    document = msgspec.to_builtins(
-        PolicyInput(
-            **msgspec.structs.asdict(analysis.effects),
-            tool=call.tool,
-            args=call.args,
-            host=call.host,
-            tenant=caller.tenant,
-            agent=caller.agent,
-            initiator=caller.initiator,
-            groups=list(caller.groups),
-            cwd=call.cwd,
-            workspace=analysis.zones.top,
-            home=call.home,
-            secrets=secrets,
-            suspects=suspects,
-            session=session,
-            mcp=call.mcp,
-            losses=inquiry.losses if inquiry else [],
-            variables=inquiry.variables if inquiry else [],
-        )
-    )
-    if isinstance(deadline, TimeBudget):
-        ruling = deadline.spend(
-            partial(policy.evaluate, document), size_of(analysis.effects) + len(analysis.effects.flows)
-        )
-    else:
-        ruling = policy.evaluate(document, deadline)
-    return Judgement(document, ruling, analysis, inquiry.questions(ruling) if inquiry else None)
+    if inquiry:
+        given.losses, given.variables = inquiry.losses, inquiry.variables
+    document: dict[str, Any] = msgspec.to_builtins(given)
+    return document
 
 
 def _in_time(deadline: float | TimeBudget, work: Callable[[float], T]) -> T:

@@ -1,7 +1,6 @@
 """All the computing that one call needs: judge it, then redact what will be kept. No I/O, so it can run anywhere."""
 
 import contextlib
-import functools
 import zlib
 from collections.abc import Iterable
 from time import monotonic
@@ -28,6 +27,7 @@ from hookgate.gate.verdicts import OWN_RULE, as_refusal
 from hookgate.model.call import Call, Caller
 from hookgate.model.errors import BadEvent, DeadlineExceeded, PolicyError, Refusal, TooDeep, TooLarge, Unreachable
 from hookgate.model.facts import EarlierWrites, Facts, Questions
+from hookgate.model.memo import Memo
 from hookgate.model.policy_input import SessionFacts
 from hookgate.model.record import Record, RecordPhase
 from hookgate.model.verdict import Check, Finding, Ruling
@@ -81,7 +81,7 @@ class Assessor:
         self.key = key
         self.redactor = Redactor(key, policy.redaction_patterns, policy.password_flags)
         self.has_checks = any(layer.checks for layer in (policy.spec.base, *policy.spec.tenants.values()))
-        self._known_label = functools.lru_cache(maxsize=4096)(self.redactor.text)
+        self._labels = Memo(self._label, 4096)
 
     def assess(self, job: Job, deadline: float | TimeBudget, *, may_retry: bool = False) -> Assessment:
         """A call that cannot be judged is denied. With `may_retry`, a missed deadline is raised instead."""
@@ -128,11 +128,13 @@ class Assessor:
     def memory_entries(self, call: Call, judgement: Judgement, scrubber: Scrubber) -> list[MemoryEntry]:
         analysis = judgement.analysis
         # Secrets first: a host that this same call contacts must not count as one used before.
-        entries = [MemoryEntry("secret", scrubber.short(name, MAX_LABEL_LENGTH)) for name in judgement.ruling.taints]
+        entries = []
+        for name in judgement.ruling.taints:
+            entries.append(MemoryEntry("secret", scrubber.short(name, MAX_LABEL_LENGTH)))
         for path, effects in analysis.written_scripts.items():
             entries.append(MemoryEntry("script", self.redactor.text(path), scrubber.as_json(effects)))
         # An edit to a script that does nothing shows all that it adds, so that script's text is not needed.
-        acting = {name.partition("#")[0] for name in analysis.written_scripts}
+        acting = {name.partition("#")[0] for name in analysis.written_scripts} if analysis.written_scripts else ()
         for path, text in analysis.written_texts.items():
             if path in acting or path in analysis.disk.earlier.texts:
                 packed = zlib.compress(scrubber.whole(text).encode())
@@ -151,28 +153,31 @@ class Assessor:
 
     def label(self, text: str) -> str:
         """A short name, such as a session's, as records and the state know it."""
+        return self._labels[text]
+
+    def _label(self, text: str) -> str:
         if len(text) <= MAX_LABEL_LENGTH:
-            return self._known_label(text)
+            return self.redactor.text(text)
         return f"[{len(text)} characters, {self.redactor.fingerprint(text.encode(errors='replace'))}]"
 
     def _redacted(self, call: Call, phase: RecordPhase, scrubber: Scrubber) -> RedactedCall:
-        label = self.label
+        labels = self._labels
         scrubber.expect((builtin().tool(call.tool), self.policy.view_for("").added.tool(call.tool)))
         args = scrubber.excerpt(call.args)
         scripts = scrubber.excerpt(call.scripts)
         is_hinted = call.mcp.server and phase == "pre"
         return RedactedCall(
             phase=phase,
-            host=label(call.host),
-            session=label(call.session),
-            call_id=call.call_id and label(call.call_id),
-            tool=label(call.tool),
+            host=labels[call.host],
+            session=labels[call.session],
+            call_id=call.call_id and self._label(call.call_id),
+            tool=labels[call.tool],
             args=args.value,
-            cwd=label(call.cwd),
-            home=label(call.home),
+            cwd=labels[call.cwd],
+            home=labels[call.home],
             error=call.error and scrubber.short(call.error),
             scripts=scripts.value,
-            workspace=label(call.workspace) if call.workspace not in ("", call.cwd) else "",
+            workspace=labels[call.workspace] if call.workspace not in ("", call.cwd) else "",
             facts=scrubber.excerpt(_recorded_facts(call)).value if call.facts or call.links or is_hinted else {},
             saved=scrubber.whole(msgspec.to_builtins(call.facts.saved)) if call.facts and call.facts.saved else {},
             redacted=args.redacted or scripts.redacted,
@@ -199,7 +204,7 @@ class Assessor:
         to_remember = self.memory_entries(call, worded, scrubber) if call.session and ruling.decision != "deny" else []
         asks = asks_of(worded, self.policy.view_for(caller.tenant), scrubber) if ruling.decision == "ask" else []
         # The person at the host's prompt is the agent's own user.
-        restricted = next((ask for ask in asks if ask.approvers), None)
+        restricted = next((ask for ask in asks if ask.approvers), None) if asks else None
         is_asked_by_host = call.interactive and not restricted
         if call.phase == "pre" and asks and is_asked_by_host:
             # The person may say no. If the call runs, its post event comes before the model has seen anything.

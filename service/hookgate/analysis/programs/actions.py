@@ -35,11 +35,11 @@ def _note(call: Invocation, known: KnownProgram, built_in: bool = True) -> None:
         return
     words = call.words()
     call.scope.collector.spend(len(words.operands) * len(known.behaviour.rules))
-    actions = list(known.behaviour.actions(words))
+    actions = known.behaviour.actions(words)
     if built_in and call.name == "git":
         actions += git_actions(call, known.behaviour, words)
     elif built_in and not actions and _may_guess(call, known):
-        actions += filter(None, [guess(call.name, words, bool(known.behaviour.rules))])
+        actions = [guessed] if (guessed := guess(call.name, words, bool(known.behaviour.rules))) else []
     for action in actions:
         call.scope.act(action)
         if action.kind == "folder" and action.area == "disk" and action.name[:1] not in ("", "-"):

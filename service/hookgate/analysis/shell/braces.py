@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import groupby
+from typing import cast
 
 from hookgate.analysis.shell.syntax import Part, Tilde, Word
 from hookgate.model.errors import TooDeep, TooLarge
@@ -47,15 +47,26 @@ def expand_braces(parts: list[Part], spend: Callable[[int], None]) -> list[list[
 
 def finish(parts: list[Part]) -> Word:
     """Expand a leading tilde and join the literal text. A word with nothing left to expand becomes a plain string."""
-    leading = next((n for n, part in enumerate(parts) if not isinstance(part, Bare)), len(parts))
-    head = "".join(map(str, parts[:leading]))
-    if "~" in head and (tilde := _TILDE.match(head)):
+    leading = 0
+    for part in parts:
+        if type(part) is not Bare:
+            break
+        leading += 1
+    if leading and "~" in (head := "".join(cast("list[str]", parts[:leading]))) and (tilde := _TILDE.match(head)):
         parts = [tilde[1], Tilde(tilde[2]), head[tilde.end() :], *parts[leading:]]
     word: list[Part] = []
-    for is_text, group in groupby(parts, lambda part: isinstance(part, str)):
-        run = list(group)
-        word += ["".join(map(str, run))] if is_text else run
-    return word[0] if len(word) == 1 and isinstance(word[0], str) else word
+    texts: list[str] = []
+    for part in parts:
+        if isinstance(part, str):
+            texts.append(part)
+        elif texts:
+            word += ("".join(texts), part)
+            texts = []
+        else:
+            word.append(part)
+    if not texts:
+        return word
+    return [*word, "".join(texts)] if word else "".join(texts)
 
 
 def _atoms(parts: list[Part]) -> Iterator[Part]:

@@ -20,6 +20,8 @@ _IN_INDEX = lazy_regex(r"""[^\]'"\\$`]+""")
 _IN_QUOTES = lazy_regex(r'[^"\\$`]+')
 _IN_DOCUMENT = lazy_regex(r"[^\\$`]+")
 
+_SPECIAL = "'\"\\$`<>"
+
 _DOLLAR = lazy_regex(r"""\$(?:\\\n)*+([A-Za-z_](?:[A-Za-z0-9_]|\\\n)*+|[0-9@*#?$!({\['"-])?""")
 _BRACED = lazy_regex(r"([#!](?=[\w@*]))?([A-Za-z0-9_]+|[@*#?$!-])?")
 _OPERATOR = lazy_regex(r":?[-=?+]|##?|%%?|/[/#%]?|\^\^?|,,?|[:@]|")
@@ -43,8 +45,9 @@ class WordReader(ABC):
 
     def words(self) -> list[Word]:
         """Read one word, which braces may turn into several."""
+        start = self.position
         parts = self.parts()
-        if any(type(part) is Bare and "{" in part for part in parts):
+        if self.text.find("{", start, self.position) >= 0 and any(type(part) is Bare and "{" in part for part in parts):
             return [finish(word) for word in expand_braces(parts, self.spend)]
         return [finish(parts)]
 
@@ -62,7 +65,7 @@ class WordReader(ABC):
                 if ordinary is _UNQUOTED and run[0][-1] in "?*+@!" and (glob := _EXTENDED_GLOB.match(text, run.end())):
                     self.position = glob.end()
                     parts[-1] = Bare(run[0][:-1] + "*")
-            elif not self._special(parts, ordinary is _UNQUOTED, quoted):
+            elif text[self.position] not in _SPECIAL or not self._special(parts, ordinary is _UNQUOTED, quoted):
                 break
         return parts
 

@@ -19,14 +19,17 @@ _DEFAULT_LANGUAGES = {"powershell": "powershell", "python": "python", "bash": "s
 def run_codes(use: Use, codes: list[Any], language: str = "") -> str:
     """`language` is the likely one, where the arguments name none."""
     scope = use.scope
-    if len(use.args) > 1:
+    if not use.args.keys().isdisjoint(FOLDER):
         for folder in use.texts(FOLDER)[:1]:
             scope.chdir(scope.expand_user(folder))
-    named = "".join(use.texts(("language",))[:1]).strip().lower() or _DEFAULT_LANGUAGES.get(use.tool.lower(), "")
+    given = use.texts(("language",))
+    named = (given[0].strip().lower() if given else "") or _DEFAULT_LANGUAGES.get(use.tool.lower(), "")
     # There these hosts hand their commands to PowerShell.
     on_windows = scope.cwd[1:2] == ":" and use.host in HOSTS and HOSTS[use.host].uses_powershell_on_windows
     output = ""
-    for value, code in [(value, code) for value in codes if (code := as_code(value))]:
+    for value in codes:
+        if not (code := as_code(value)):
+            continue
         # A program and its arguments pass through no shell, and are quoted here for bash.
         shell = "windows-shell" if on_windows and code != shlex.join(strings(value)) else "shell"
         for each in dict.fromkeys((*_languages(named, code), language) if language else _languages(named, code)):

@@ -10,8 +10,10 @@ from urllib.parse import unquote
 from hookgate.analysis.paths import is_absolute
 from hookgate.analysis.scope import Scope
 from hookgate.analysis.unknowns import clean
+from hookgate.catalogue.lookup import argument_key
 from hookgate.hosts import HOSTS, NATIVE
 from hookgate.model.errors import BadEvent
+from hookgate.model.memo import Memo
 
 Arguments = dict[str, Any]
 
@@ -38,6 +40,7 @@ SOURCE = ("source", "src", "sourcepath", "oldpath")
 DESTINATION = ("destination", "dest", "dst", "destinationpath", "newpath")
 ADDRESS = ("url", "uri", "urls", "endpoint")
 
+_KEYS = Memo(argument_key)
 _PACKED = ("arguments", "args", "params", "parameters", "input")
 # The hosts whose file tools may drop a path's leading slash.
 _ROOTLESS_HOSTS = {NATIVE.name, *(name for name, host in HOSTS.items() if host.drops_leading_slash)}
@@ -62,7 +65,7 @@ class Use:
     def add(self, args: Arguments) -> None:
         for key, value in args.items():
             if value is not None:
-                self.args.setdefault(str(key).lower().replace("_", "").replace("-", ""), []).append(value)
+                self.args.setdefault(_KEYS[str(key)], []).append(value)
 
     def flattened(self) -> "Use":
         """Put each value under its own key too, however deep it lies, and even inside a string of JSON."""
@@ -85,12 +88,10 @@ class Use:
             self.args.pop(key, None)
 
     def values(self, keys: Collection[str]) -> list[Any]:
-        if len(keys) == 1:
-            return self.args.get(next(iter(keys)), [])
         found: list[Any] = []
-        for key, values in self.args.items():
+        for key in self.args:
             if key in keys:
-                found += values
+                found += self.args[key]
         return found
 
     def texts(self, keys: Collection[str]) -> list[str]:
