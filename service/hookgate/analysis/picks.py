@@ -13,6 +13,7 @@ from hookgate.model.patterns import lazy_regex
 _KEEP_LINES = frozenset({"egrep", "grep", "head", "rg", "select-string", "sort", "strings", "tac", "tail", "uniq"})
 # These hand on what the command that they run prints.
 _RELAYS = frozenset({"docker", "docker-compose", "kubectl", "oc", "podman", "ssh"})
+_ESCAPED_OPERATOR = lazy_regex(r"\\(?=[|()])")
 _GROUP = lazy_regex(r"\((?:\?:)?([^()]*)\)([?*{]?)")
 _BLANKS = lazy_regex(r"(?:\\s|\[\[:space:\]\]| )[*+?]|\(export[^()]*\)\?|^\^?export |#\?|\\[b<>]")
 _NAME = lazy_regex(r"\^?((?:\w|\.\*)+?)(?:\.\*)?(?:([=:])[\w.*+$/:-]*)?")
@@ -22,7 +23,7 @@ _LONGEST_PATTERN = 1024
 
 def searched(text: str, patterns: Sequence[str], scope: Scope) -> str:
     """`text` after a search has kept only the lines that match one of the regular expressions."""
-    names = [name for pattern in patterns for name in _names(pattern)]
+    names = [] if text.isascii() else [name for pattern in patterns for name in _names(pattern)]
     return picked(text, names, scope) if names and all(names) and len(names) <= _MOST_NAMES else text
 
 
@@ -47,7 +48,7 @@ def _names(pattern: str) -> list[str]:
     """What each alternative looks for. An empty name stands for one that could match any line."""
     if len(pattern) > _LONGEST_PATTERN or not is_known(pattern):
         return [""]
-    pattern = _BLANKS.sub("", re.sub(r"\\([|()])", r"\1", pattern)).replace("\n", "|")
+    pattern = _BLANKS.sub("", _ESCAPED_OPERATOR.sub("", pattern)).replace("\n", "|")
     if "|" not in pattern:
         pattern = "".join(pattern.partition("=")[:2])
     choices = [pattern]

@@ -86,19 +86,22 @@ class Scope(Struct):
         if choices and all(inner.values()):
             # The texts of an inner part are tried on their own, so that the work adds up and does not multiply.
             plain = dict.fromkeys(map(ord, inner), self.unknown("${value}", *inner))
-            each = [*(text.translate(plain) for text in texts), *(text for part in inner.values() for text in part)]
+            each = [text.translate(plain) for text in texts] if inner else list(texts)
+            each += chain.from_iterable(inner.values())
             self.collector.spend(sum(map(len, each)))
-            folded[mark] = tuple(dict.fromkeys(filter(has_text, each))) or (self.unknown(mark, mark),)
+            folded[mark] = tuple(filter(has_text, dict.fromkeys(each))) or (self.unknown(mark, mark),)
         return mark
 
     def unfolded(self, words: Sequence[str]) -> list[list[str]]:
         """What else `words` may be, now that something depends on them."""
-        folded = self.collector.unknowns.folded
-        options = {ord(mark): folded[mark] for mark in UNKNOWN_PART.findall("".join(words)) if mark in folded}
+        folded, text = self.collector.unknowns.folded, "".join(words)
+        if text.isascii() or folded.keys().isdisjoint(marks := UNKNOWN_PART.findall(text)):
+            return []
+        options = {ord(mark): folded[mark] for mark in marks if mark in folded}
         if not all(options.values()):
             self.give_up("The code builds a value that is too long to follow.")
             return []
-        rounds = range(max(map(len, options.values()), default=0))
+        rounds = range(max(map(len, options.values())))
         tables = [{mark: texts[n % len(texts)] for mark, texts in options.items()} for n in rounds]
         return [[word.translate(table) for word in words] for table in tables]
 
@@ -171,16 +174,16 @@ class Scope(Struct):
             links = [name for name in collector.links if name.startswith(f"{path}/")]
             for name in links + collector.written_from(f"{path}/"):
                 accesses += self.access("read", name, recursive=name in collector.links)
-        sources = [DataOrigin("file", file.path, self.command, first + n) for n, file in enumerate(accesses)]
+        sources = [DataOrigin("file", file.path, self.command, n) for n, file in enumerate(accesses, first)]
         if path.startswith("/proc/") and _PROCESS_ENVIRONMENT.fullmatch(path):
             sources.append(DataOrigin("environment", "*", self.command))
-        written: list[str] = []
-        if collector.contents or collector.unpacked:
-            # One version at a time, since the earlier ones have been looked through before.
-            each = [collector.unknowns.sources((text,)) for text in dict.fromkeys(self.written_at(path))]
-            sources += dict.fromkeys(chain.from_iterable(each))
-            written = [text.removesuffix("\n") for text in collector.contents.get(self.through_links(path), ())]
-            collector.spend(sum(map(len, written)))
+        if not (collector.contents or collector.unpacked):
+            return collector.unknowns.add(f"$(< {path})", tuple(sources))
+        # One version at a time, since the earlier ones have been looked through before.
+        each = [collector.unknowns.sources((text,)) for text in dict.fromkeys(self.written_at(path))]
+        sources += dict.fromkeys(chain.from_iterable(each))
+        written = [text.removesuffix("\n") for text in collector.contents.get(self.through_links(path), ())]
+        collector.spend(sum(map(len, written)))
         return "\n".join([*filter(has_text, written), collector.unknowns.add(f"$(< {path})", tuple(sources))])
 
     def write(self, path: str, content: str | None = None, *, append: bool = False, recursive: bool = False) -> None:
@@ -275,17 +278,18 @@ class Scope(Struct):
 
     def access(self, op: FileOp, path: str, recursive: bool = False, follow: bool = True) -> list[FileAccess]:
         """Record `op` on a resolved path, and on what a symbolic link makes of it."""
-        self.collector.spend(len(path))
+        collector = self.collector
+        collector.spend(len(path))
         accesses = [self._describe(op, path, recursive)]
-        if self.collector.links and (target := self.through_links(path, follow)) != path:
+        if collector.links and (target := self.through_links(path, follow)) != path:
             accesses.append(self._describe(op, target, recursive))
-        if self.collector.disk.earlier.links and len(path) <= _MAX_PATH:
-            targets = self.collector.disk.through_earlier_links(path, follow)
+        if collector.disk.earlier.links and len(path) <= _MAX_PATH:
+            targets = collector.disk.through_earlier_links(path, follow)
             accesses += [self._describe(op, target, recursive) for target in targets]
-        if self.collector.unknowns.folded:
+        if collector.unknowns.folded:
             accesses += [self._describe(op, self.resolve(other), recursive) for (other,) in self.unfolded([path])]
-            self.collector.spend(16 * len(accesses))
-        self.collector.effects.files += accesses
+            collector.spend(16 * len(accesses))
+        collector.effects.files += accesses
         return accesses
 
     def _describe(self, op: FileOp, path: str, recursive: bool) -> FileAccess:
@@ -294,7 +298,7 @@ class Scope(Struct):
         if not plain and path.endswith(EVERYTHING):
             path, recursive = self.resolve(path[:-1]), True
         zone, within = collector.zones.locate(path)
-        glob = _GLOB.search(path) is not None
+        glob = "*" in path or "?" in path or "[" in path
         file = FileAccess(op, path, zone, within, recursive, glob, remote=self.remote, command=self.command)
         if plain:
             return file
@@ -312,7 +316,9 @@ class Scope(Struct):
 
     def through_links(self, path: str, follow: bool = True) -> str:
         links = self.collector.links
-        for _ in range(_MAX_LINKS if links and len(path) <= _MAX_PATH else 0):
+        if not links or len(path) > _MAX_PATH:
+            return path
+        for _ in range(_MAX_LINKS):
             head = path if follow else dirname(path)
             while head not in links and head != (above := dirname(head)):
                 head = above
@@ -405,7 +411,7 @@ class Scope(Struct):
         collector = self.collector
         collector.spend(len(action.name))
         spell = collector.unknowns.spell
-        context = {key: spell(value) for key, value in action.context.items()}
+        context = {key: spell(value) for key, value in action.context.items()} if action.context else {}
         collector.effects.actions.append(
             replace(action, kind=spell(action.kind), name=spell(action.name), context=context, command=self.command)
         )

@@ -29,12 +29,14 @@ _MAX_KEPT, _LONGEST_KEPT = 512, 8192
 _TOO_MANY = "The call does too many things to judge. Split it into smaller calls."
 
 UNKNOWN_PART = re.compile("[\U000f0002-\U0010ffff]")
-_MARK = re.compile("[\U000f0000-\U0010ffff]")
+# Splitting at these leaves the marks at the odd places, where they can be looked up with no call to Python for each.
+_AT_MARKS = re.compile("([\U000f0000-\U0010ffff])")
+_AT_PARTS = re.compile(f"({UNKNOWN_PART.pattern})")
 _TEXT = re.compile("[^\\s\U000f0002-\U0010ffff]")
 _UNSAFE = re.compile("[\ud800-\udfff\U000f0000-\U0010ffff]")
 
 
-class DataOrigin(Struct, frozen=True):
+class DataOrigin(Struct, frozen=True, cache_hash=True, gc=False):
     """Where data came from. The indexes point into the effects."""
 
     kind: FlowSource
@@ -45,7 +47,7 @@ class DataOrigin(Struct, frozen=True):
     picks: tuple[str, ...] = ()
 
 
-class Unknown(Struct):
+class Unknown(Struct, gc=False):
     spelling: str
     sources: tuple[DataOrigin, ...]
     may_be_empty: bool = False
@@ -87,68 +89,83 @@ def _kept(answers: dict[str, T], text: str, answer: T) -> T:
     return answer
 
 
+class _Table(dict[str, T]):
+    """A mark of another call stands for nothing here."""
+
+    __slots__ = ("foreign",)
+    foreign: T
+
+    def __missing__(self, mark: str) -> T:
+        return self.foreign
+
+
+_FOREIGN = Unknown("\ufffd", ())
+_SEARCHES = dict.fromkeys((EVERYTHING, SELECTION), "**")
+
+
 class Unknowns:
     """The unknown parts of one call."""
 
-    __slots__ = ("_firsts", "_parts", "_shapes", "_sources", "_spellings", "folded")
+    __slots__ = ("_firsts", "_likes", "_names", "_parts", "_sources", "folded")
 
     def __init__(self) -> None:
-        self._parts: list[Unknown] = []
+        self._parts: _Table[Unknown] = _Table()
+        self._names = _Table(_SEARCHES)
+        self._parts.foreign, self._names.foreign = _FOREIGN, _FOREIGN.spelling
         # The parts that stand for known text which was too much to carry along, each with the texts that it may be.
         self.folded: dict[str, Sequence[str]] = {}
         # Loops ask about the same few texts again and again.
         self._sources: dict[str, tuple[DataOrigin, ...]] = {}
-        self._spellings: dict[str, str] = {}
-        self._shapes: dict[str, str] = {}
+        self._likes: dict[str, str] = {}
         self._firsts: dict[tuple[str, tuple[DataOrigin, ...], bool], str] = {}
 
     def add(self, spelling: str, sources: tuple[DataOrigin, ...] = (), may_be_empty: bool = False) -> str:
-        parts = self._parts
-        if len(parts) == _CAPACITY or len(sources) > _MAX_SOURCES:
+        count = len(self._parts)
+        if count == _CAPACITY or len(sources) > _MAX_SOURCES:
             raise TooLarge(_TOO_MANY)
         spelling = spelling[:_MAX_SPELLING]
         if not spelling.isascii():
             spelling = self.spell(spelling)[:_MAX_SPELLING]
-        parts.append(Unknown(spelling, sources, may_be_empty))
-        return chr(_FIRST + len(parts) - 1)
+        mark = chr(_FIRST + count)
+        self._parts[mark], self._names[mark] = Unknown(spelling, sources, may_be_empty), spelling
+        return mark
 
     def add_downstream(self, spelling: str, source: DataOrigin, made_from: Sequence[str]) -> str:
         """A part that has a source of its own and all those of `made_from`."""
         text = "".join(made_from)
-        if not UNKNOWN_PART.fullmatch(text):
+        if text not in self._parts:
             return self.add(spelling, (source, *self.sources((text,))))
         mark = self.add(spelling, (source,))
-        self._parts[-1].upstream = self._part(text)
+        self._parts[mark].upstream = self._parts[text]
         return mark
-
-    def _part(self, mark: str) -> Unknown:
-        index = ord(mark) - _FIRST
-        return self._parts[index] if 0 <= index < len(self._parts) else Unknown("**" if index < 0 else "\ufffd", ())
 
     def sources(self, texts: Iterable[str]) -> tuple[DataOrigin, ...]:
         """Everything that the unknown parts of `texts` were made from."""
         text = "".join(texts)
         if text.isascii():
             return ()
-        if (found := self._sources.get(text)) is not None:
-            return found
-        marks = UNKNOWN_PART.findall(text)
+        marks = text if len(text) == 1 else "".join(UNKNOWN_PART.findall(text))
         if len(marks) == 1:
-            return _gathered(self._part(marks[0]))
-        each = [_gathered(self._part(mark)) for mark in dict.fromkeys(marks)]
-        return _kept(self._sources, text, tuple(dict.fromkeys(chain.from_iterable(each))))
+            part = self._parts[marks]
+            return _gathered(part) if part.upstream else part.sources
+        if (found := self._sources.get(marks)) is None:
+            each = map(_gathered, map(self._parts.__getitem__, dict.fromkeys(marks)))
+            found = _kept(self._sources, marks, tuple(dict.fromkeys(chain.from_iterable(each))))
+        return found
 
     def shape(self, text: str) -> str:
         """The same for two texts that differ only in unknown parts of the same name and sources."""
         if text.isascii():
             return text
-        return self._shapes.get(text) or _kept(self._shapes, text, UNKNOWN_PART.sub(self._first_like, text))
+        pieces, likes = _AT_PARTS.split(text), self._likes
+        pieces[1::2] = [likes.get(mark) or self._first_like(mark) for mark in pieces[1::2]]
+        return "".join(pieces)
 
-    def _first_like(self, found: re.Match[str]) -> str:
-        mark, part = found[0], self._part(found[0])
-        if mark in self.folded:
-            return mark
-        return self._firsts.setdefault((part.spelling, _gathered(part), part.may_be_empty), mark)
+    def _first_like(self, mark: str) -> str:
+        part = self._parts[mark]
+        key = part.spelling, _gathered(part), part.may_be_empty
+        like = self._likes[mark] = mark if mark in self.folded else self._firsts.setdefault(key, mark)
+        return like
 
     def hosts(self, text: str) -> set[str]:
         """The hosts whose replies are in `text`."""
@@ -158,12 +175,12 @@ class Unknowns:
         """The text as a policy sees it, each unknown part under its name."""
         if text.isascii():
             return text
-        if len(text) == 1 and text >= EVERYTHING:
-            return self._part(text).spelling
-        if (spelled := self._spellings.get(text)) is not None:
-            return spelled
-        return _kept(self._spellings, text, _MARK.sub(lambda mark: self._part(mark[0]).spelling, text))
+        if text in self._names:
+            return self._names[text]
+        pieces = _AT_MARKS.split(text)
+        pieces[1::2] = map(self._names.__getitem__, pieces[1::2])
+        return "".join(pieces)
 
     def emptied(self, text: str) -> str:
         """The text if every variable in it were empty. Other unknown parts stay."""
-        return UNKNOWN_PART.sub(lambda mark: "" if self._part(mark[0]).may_be_empty else mark[0], text)
+        return UNKNOWN_PART.sub(lambda mark: "" if self._parts[mark[0]].may_be_empty else mark[0], text)

@@ -82,6 +82,7 @@ class Assessor:
         self.redactor = Redactor(key, policy.redaction_patterns, policy.password_flags)
         self.has_checks = any(layer.checks for layer in (policy.spec.base, *policy.spec.tenants.values()))
         self._labels = Memo(self._label, 4096)
+        self._paths = Memo(self.redactor.text, 4096)
 
     def assess(self, job: Job, deadline: float | TimeBudget, *, may_retry: bool = False) -> Assessment:
         """A call that cannot be judged is denied. With `may_retry`, a missed deadline is raised instead."""
@@ -186,7 +187,7 @@ class Assessor:
 
     def _judged(self, job: Job, kept: RedactedCall, deadline: float | TimeBudget, scrubber: Scrubber) -> Assessment:
         call, caller = job.call, job.caller
-        remembered = Scripts(job.scripts, self.redactor.text) if job.scripts else {}
+        remembered = Scripts(job.scripts, self._paths.__getitem__) if job.scripts else {}
         # `real` decides. `worded` is the same judgement in words that hold no secret, and is the one to keep.
         real = worded = judge(call, self.policy, caller, deadline, job.session, remembered, scrubber.found, job.earlier)
         revision = self.policy.revision_for(caller.tenant)

@@ -52,7 +52,8 @@ def run_program(argv: list[str], scope: Scope) -> str:
         return "".join(scope.run(other) for other in others)
     call = record_command(argv, scope)
     output = ""
-    if not is_known(argv[0].rpartition("/")[2]):
+    is_named = argv[0].isascii() or is_known(argv[0])
+    if not (is_named or is_known(argv[0].rpartition("/")[2])):
         output = _unknown_program(argv, call)
     elif "/" in argv[0] and _may_be_script(argv[0], call):
         inner = call.inner()
@@ -61,9 +62,9 @@ def run_program(argv: list[str], scope: Scope) -> str:
         output += "".join(call.run([original, *argv[1:]]) for original in _originals(argv[0], scope))
     elif (scope.collector.contents or scope.collector.remembered) and (path := _installed_script(argv[0], scope)):
         output = call.inner().run_script(path, argv=argv[1:])
-    if call.args and call.name not in _HANDLERS and is_known(argv[0]) and may_wrap(call):
+    if call.args and call.name not in _HANDLERS and is_named and may_wrap(call):
         output += run_wrapped(call)
-    result = None if only_prints_help(call) else _HANDLERS.get(call.name, apply_roles)(call)
+    result = None if call.command.rehearsal and only_prints_help(call) else _HANDLERS.get(call.name, apply_roles)(call)
     return output + (call.output() if result is None else result)
 
 
@@ -121,15 +122,17 @@ def _table_name(program: str) -> str:
 
 def _spell_out(command: Command, scope: Scope) -> None:
     spell = scope.collector.unknowns.spell
-    command.env = {spell(name): spell(value) for name, value in scope.env.items()}
+    if scope.env:
+        command.env = dict(zip(map(spell, scope.env), map(spell, scope.env.values()), strict=True))
     command.stdin, command.cwd = spell(command.stdin), spell(command.cwd)
     if not command.text.isascii():
         scope.collector.spend(4 * len(command.text))
-        command.partial = not all(map(is_known, command.args))
+        command.partial = not is_known("".join(command.args))
         command.program, command.text = spell(command.program), spell(command.text)
         command.args, command.flags = list(map(spell, command.args)), list(map(spell, command.flags))
         command.operands = list(map(spell, command.operands))
-        command.options = {spell(flag): list(map(spell, values)) for flag, values in command.options.items()}
+        if command.options:
+            command.options = {spell(flag): list(map(spell, values)) for flag, values in command.options.items()}
 
 
 def _other_meanings(argv: list[str], scope: Scope) -> list[list[str]]:
@@ -177,8 +180,9 @@ def _installed_script(name: str, scope: Scope) -> str:
     """The script or download that the session has put on `PATH` under this name, or empty."""
     collector = scope.collector
     added = map(scope.resolve, scope.env["PATH"].split(":")) if "PATH" in scope.env else ()
-    for folder in (*added, f"{scope.home}/.local/bin", f"{scope.home}/bin", "/usr/local/bin", "/usr/bin"):
-        collector.spend()
+    folders = (*added, f"{scope.home}/.local/bin", f"{scope.home}/bin", "/usr/local/bin", "/usr/bin")
+    collector.spend(sum(map(len, folders)))
+    for folder in folders:
         path = scope.through_links(f"{folder}/{name}") if collector.links else f"{folder}/{name}"
         if path in collector.remembered or path in collector.copied:
             return path

@@ -41,7 +41,9 @@ _CONVERSION = lazy_regex(r"%(?:%|[-+ #0]*+[0-9]*+(?:\.([0-9]{0,9}+))?([a-zA-Z]))
 
 def _echo(call: Invocation) -> str:
     args = call.args
-    count = next((n for n, arg in enumerate(args) if not _ECHO_FLAGS.fullmatch(arg)), len(args))
+    count = 0
+    while count < len(args) and _ECHO_FLAGS.fullmatch(args[count]):
+        count += 1
     flags, text = "".join(args[:count]), " ".join(args[count:])
     # Without `-e` only some shells read escapes, so just the one that could start another command is taken.
     text = unescape(text, echo=True) if "e" in flags else text if "E" in flags else text.replace("\\n", "\n")

@@ -21,12 +21,13 @@ def apply_roles(call: Invocation) -> str:
     if "inert" in call.traits:
         return call.output()
     roles = operand_roles(call)
-    if "sql" in call.traits or any(role == "sql" for role, _ in call.valued + roles):
-        run_client(call, call.valued + roles)
-    shown = apply_values(call, [*call.valued, *roles])
+    values = call.valued + roles
+    if "sql" in call.traits or "sql" in dict(values):
+        run_client(call, values)
+    shown = apply_values(call, values)
     if call.spec.final >= 0 and (output := _run_rest(call)) is not None:
         return output + shown
-    if "filter" in call.traits and not any(role == "show" for role, _ in roles):
+    if "filter" in call.traits and "show" not in dict(roles):
         searches = "recursive" in call.traits and not call.scope.stdin
         shown += apply_values(call, [("show", "." if searches else "-")])
     if "names" in call.traits and "recursive" in call.traits:
@@ -52,23 +53,27 @@ def names_in(text: str, scope: Scope) -> str:
 
 def operand_roles(call: Invocation) -> list[tuple[str, str]]:
     roles, operands = call.spec.roles, call.arguments
-    if roles[0] == "pattern" and ("lists" in call.traits or any(r in ("pattern", "patterns") for r, _ in call.valued)):
+    if roles[0] == "pattern" and ("lists" in call.traits or dict(call.valued).keys() & {"pattern", "patterns"}):
         roles = roles[1:]
+    if not operands:
+        return [("list", ".")] if roles == ("list*",) else []
     if call.spec.final >= 0:
         return list(zip(roles[:-1], operands, strict=False))
     expanded: list[str] = []
     for role in roles:
         expanded += [role[:-1]] * (len(operands) - len(roles) + 1) if role[-1] == "*" else [role]
-    if roles == ("list*",) and not operands:
-        return [("list", ".")]
     return list(zip(expanded, operands, strict=False))
 
 
 def apply_values(call: Invocation, values: list[tuple[str, str]]) -> str:
     """Act on each value in its role, and return the data that goes on to the program's output."""
-    shown = [ROLES[role](call, value) or "" for role, value in values if role != "write"]
+    shown, written = [], []
+    for role, value in values:
+        if role != "write":
+            shown.append(ROLES[role](call, value) or "")
+        elif value != "-":
+            written.append(value)
     data = "".join(shown)
-    written = [value for role, value in values if role == "write" and value != "-"]
     if written and "filter" in call.traits:
         data += "" if data else call.scope.stdin
     for path in written:

@@ -22,13 +22,14 @@ _SUBCOMMANDS = lazy_regex(
 # Many tools have these for things of their own, so they count only with a flag or a full path, and with no address.
 _AMBIGUOUS = lazy_regex("cp|halt|kill|mv|passwd|poweroff|reboot|rm|route|shutdown|truncate|wipe")
 _FARTHEST = 12
+_UNDESCRIBED = Spec().roles
 
 
 def may_wrap(call: Invocation) -> bool:
     """An entry may say what a program does, and yet nothing of its subcommand that runs another."""
     if call.name not in builtin().programs:
         return True
-    undescribed = call.spec.roles == Spec().roles and "literal" not in call.traits and not call.subcommands
+    undescribed = call.spec.roles == _UNDESCRIBED and "literal" not in call.traits and not call.subcommands
     return undescribed and any(word.rpartition(":")[2] in _LEADS for word in call.operands[:2])
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import count
 
 from hookgate.analysis.shell.braces import finish
 from hookgate.analysis.shell.grammar import CLOSERS, COMMAND, PATTERN_END, flatten, parse_shape
@@ -18,6 +19,8 @@ _STRUCTURE = re.compile(
     rf"{_GAP}(?:#[^\n]*+)?"
     rf"(\n|\Z|;;&|;;|;&|;|&&|&(?!>)|\|\||\|&|\||\(\(|\(|\)|(?:{_KEYWORD})(?:\\\n)*+{_ENDS_WORD}|{_TIME})?"
 )
+_PLAIN = r"""[^ \t\n;&|<>()'"\\$`{~]++(?!\()"""
+# `plain` takes a run of words at once. It stops before what may be a comment, an assignment or a descriptor.
 _ELEMENT = re.compile(
     rf"""{_GAP}(?:
         (?P<end>[\n;|()\#]|&(?!>)|\Z)
@@ -25,7 +28,7 @@ _ELEMENT = re.compile(
             (?P<operator><<<|<<-|<<|<>|<&|>&|>>|>\||&>>|&>|[<>](?!\()){_GAP})
       | (?P<assignment>(?P<name>[A-Za-z_]\w*+)(?:\[(?P<index>[^\]\s;&|<>]*+)\])?(?P<append>\+?)=)
       | (?:
-            (?P<plain>[^ \t\n;&|<>()'"\\$`{{~]++)(?!\()
+            (?P<plain>{_PLAIN}(?:[ ](?!\#|[A-Za-z_]\w*+[\[+=]){_PLAIN}(?=[ \t\n;|)]|&(?!>)|\Z)){{0,32}})
           | '(?P<single>[^']*+)'
           | "(?P<double>(?:[^"\\$`]++|\\[^"\\$`\n])*+)"
         ){_ENDS_WORD}
@@ -48,6 +51,7 @@ _LINE = re.compile(r"[^\n]*+")
 _CONTINUED_LINE = re.compile(r"(?:[^\\\n]++|\\.?)*+", re.DOTALL)
 
 _OPENERS = frozenset({"(", "{", "if", "while", "until", "for", "case"})
+_JOINERS = frozenset({"&&", "||", "|", ";", "&"})
 _ENDS_COMMAND = CLOSERS | {COMMAND}
 _SYNONYMS = {"|&": "|", ";&": ";;", ";;&": ";;", "select": "for"}
 _DECLARATIONS = ("export", "declare", "typeset", "local", "readonly")
@@ -96,6 +100,8 @@ class _Reader(WordReader):
             self.spend(0)
             if token is None:
                 self._command(shape)
+            elif token in _JOINERS:
+                shape.tokens.append(token)
             elif token == ")" and nested and "(" not in shape.open:
                 break
             else:
@@ -146,14 +152,19 @@ class _Reader(WordReader):
 
     def _command(self, shape: _Shape) -> None:
         start = self.position
-        command = Simple([], [], [])
-        words = command.words
-        while (kind := (element := self._peek()).lastgroup) != "end":
+        words: list[Word] = []
+        command = Simple(words, [], [])
+        for number in count(1):
+            element = self._peek()
+            if (kind := element.lastgroup) == "end":
+                break
+            if not number % 256:
+                self.spend(0)
             self.position = element.end()
-            if kind == "plain" or kind == "single" or kind == "double":
+            if kind == "plain":
+                words += element[kind].split(" ")
+            elif kind == "single" or kind == "double":
                 words.append(element[kind])
-                if not len(words) % 256:
-                    self.spend(0)
             elif kind == "redirect":
                 command.redirects.append(self._redirect(element))
             elif kind == "assignment" and (not words or words[0] in _DECLARATIONS):
@@ -166,7 +177,8 @@ class _Reader(WordReader):
             self._take(_NO_PARAMETERS)
             shape.add(_inert(words[0]), COMMAND, "()")
         else:
-            shape.add(command, COMMAND)
+            shape.entries.append(command)
+            shape.tokens.append(COMMAND)
 
     def _assignment(self, element: re.Match[str], command: Simple) -> None:
         self.spend(0)
