@@ -28,8 +28,10 @@ class Scrubber:
 
     def expect(self, tools: Iterable[KnownTool | None]) -> None:
         """Hide the arguments that these entries call passwords."""
-        keys = (key for tool in tools if tool for key, role in tool.roles.items() if role == "password")
-        self._known.password_keys = frozenset(keys)
+        self._known.password_keys = frozenset()
+        for tool in tools:
+            if tool and "password" in tool.roles.values():
+                self._known.password_keys |= {key for key, role in tool.roles.items() if role == "password"}
 
     def whole(self, value: T) -> T:
         long, markers, whole = self._long
@@ -41,8 +43,8 @@ class Scrubber:
         """One pass over the text is far cheaper than one over each field, and nearly always finds nothing."""
         encoded = msgspec.json.encode(value)
         # The name of this field of a flow would wake a slow detector.
-        text = encoded.replace(b'"credential":false,', b"").decode()
-        if self._redactor.text(text, self._known) is text:
+        text = encoded.replace(b'"credential":false,', b"")
+        if self._redactor.data(text, self._known) == text:
             return encoded
         return msgspec.json.encode(self.whole(msgspec.to_builtins(value)))
 

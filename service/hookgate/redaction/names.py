@@ -4,6 +4,8 @@ from functools import lru_cache
 
 import re2
 
+from hookgate.model.patterns import lazy_regex
+
 STEMS = "pass|pwd|_pw|secret|token|key|credential|creds|auth|cookie|sig|sess|salt|_pat|bearer|jwt|cvv|cvc|otp|psk"
 """Every telling name holds one of these."""
 
@@ -14,8 +16,8 @@ NAME_CUE = f"(?i:{STEMS}|stringData)"
 FILE_CUE = f"(?i:{FILE_STEMS})"
 
 _LONGEST_NAME = 80
-_WORDS = re2.compile("[A-Z]?[a-z]+|[A-Z]+")
-_AFTER_ACRONYM = re2.compile("([A-Z])([A-Z][a-z])")
+_WORDS = lazy_regex("[A-Z]?[a-z]+|[A-Z]+")
+_AFTER_ACRONYM = lazy_regex("(?<=[A-Z])(?=[A-Z][a-z])")
 _KINDS = {
     "password": r"\w*(?:password|passwd|passphrase|passcode)|(?:db|ssh|store|key|require|user|root)?pass|pw|\w+ ?pwd"
     r"|rediscli auth|masterauth|cvv|cvc|psk",
@@ -27,8 +29,8 @@ _KINDS = {
     # These are as often a sort key or a function's signature, so the value must look random too.
     "key": r"keys?|\w*tokens|auth|sig|signature|session(?: ?id)?|\w*sessid|salt|pat|t?otp",
 }
-_TELLING = {kind: re2.compile(rf"(?:^| )(?:{words})(?: |$)") for kind, words in _KINDS.items()}
-_ABOUT_A_SECRET = re2.compile(
+_TELLING = {kind: lazy_regex(rf"(?:^| )(?:{words})(?: |$)") for kind, words in _KINDS.items()}
+_ABOUT_A_SECRET = lazy_regex(
     r" (?:file|filename|path|dir|url|uri|endpoint|name|names|type|kind|ref|arn|count|limit|length|len|size|ttl|env|var"
     r"|field|prompt|label|policy|required|enabled|stdin|helper|command|cmd|method|mode|format|pattern|regex|re|error"
     r"|expiry|expires|at|header|prefix|provider|store|jar|class|user|username|host|rate|through|authentication)$"
@@ -82,13 +84,15 @@ def _kind_of_name(name: str) -> str:
     if "REDACTED_" in name:
         return ""
     # An acronym may end before the last capital, as in APIKey, or with it, as in APIkey.
-    kind = _kind_of_words(_AFTER_ACRONYM.sub(r"\1 \2", name)) or _kind_of_words(name)
+    parted = _AFTER_ACRONYM.sub(" ", name)
+    kind = _kind_of_words(parted) or (_kind_of_words(name) if parted != name else "")
     is_setting = name.endswith(("_KEY", "_AUTH", "_SALT")) or name == "auth"
     return "credential" if kind == "key" and is_setting else kind
 
 
 def _kind_of_words(name: str) -> str:
     words = " ".join(_WORDS.findall(name)).lower()
-    if _ABOUT_A_SECRET.search(words):
-        return ""
-    return next((kind for kind, telling in _TELLING.items() if telling.search(words)), "")
+    for kind, telling in _TELLING.items():
+        if telling.search(words):
+            return "" if _ABOUT_A_SECRET.search(words) else kind
+    return ""

@@ -35,6 +35,8 @@ class Known(Struct):
     """What replaces those that are hidden wherever else they stand."""
     password_keys: frozenset[str] = frozenset()
     """The arguments that the catalogue calls this tool's passwords, as `argument_key` spells them."""
+    searched: dict[bytes, list[Secret]] = {}
+    """What each text held. A call's effects repeat its words many times."""
 
 
 class Excerpt(Struct, frozen=True):
@@ -79,11 +81,17 @@ class Redactor:
             data = text.encode()
         except UnicodeEncodeError:
             return self.text(text.encode(errors="backslashreplace").decode(), known)
-        secrets = self._finder.find(data)
-        if not (secrets or (known and known.markers) or "\0" in text):
-            return text
-        redacted = self._replace(data, secrets, known or Known())
+        redacted = self.data(data, known or Known())
         return text if redacted == data else redacted.decode(errors="replace")
+
+    def data(self, data: bytes, known: Known) -> bytes:
+        secrets = self._secrets_in(data, known)
+        return self._replace(data, secrets, known) if secrets or known.markers or 0 in data else data
+
+    def _secrets_in(self, data: bytes, known: Known) -> list[Secret]:
+        if (secrets := known.searched.get(data)) is None:
+            secrets = known.searched[data] = self._finder.find(data)
+        return secrets
 
     def note(self, text: str) -> str:
         """For what a person writes to an agent: secrets go, and an e-mail address stays as it was typed."""
@@ -156,7 +164,8 @@ class Redactor:
             return items
         words = [b"" if " " in item or not item.isprintable() else item.encode() for item in items]
         line = _BETWEEN_ARGUMENTS.join([*words, b""])
-        secrets = merged(self._finder.find(line))[::-1]
+        if not (secrets := merged(self._secrets_in(line, known))[::-1]):
+            return items
         clean, at = list(items), 0
         for index, word in enumerate(words):
             inside = []
@@ -225,7 +234,7 @@ class Redactor:
         pieces, at = [], 0
         for start, end, kind in merged(secrets):
             secret = data[start:end]
-            if MARKER.fullmatch(secret):
+            if secret.startswith(b"REDACTED_") and MARKER.fullmatch(secret):
                 continue
             marker = f"REDACTED_{kind}_{self.fingerprint(secret)}".encode()
             pieces += [data[at:start], marker]

@@ -50,6 +50,8 @@ class Screen:
         cues = self._cues.matching(data)
         if not cues:
             return []
-        groups = map(self._groups.__getitem__, cues)
-        hits = [group[hit] for group, signs in groups for hit in signs.matching(data)]
-        return [self._detectors[hit] for hit in sorted(hits)]
+        hits: list[int] = []
+        for cue in cues:
+            group, signs = self._groups[cue]
+            hits += map(group.__getitem__, signs.matching(data))
+        return [*map(self._detectors.__getitem__, sorted(hits))]

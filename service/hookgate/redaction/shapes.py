@@ -1,6 +1,7 @@
 """Secrets and personal data that their own spelling gives away."""
 
 import binascii
+import re
 from itertools import pairwise, permutations
 
 import re2
@@ -49,8 +50,10 @@ _PROVIDER_TOKENS = {
     ),
 }
 
-# Each step of a count is a state of its own, so the cue asks only for one or more.
-_TOKEN_CUE = re2.sub(r"\{[1-9][\d,]*\}", "+", "|".join(_PROVIDER_TOKENS.values()))
+# Each step of a count is a state of the automaton. So the cue leaves out a count that leads, and loosens the others.
+_TOKEN_CUE = re.sub(
+    r"\{[1-9][\d,]*\}", "+", "|".join(re.sub(r"^\[[^]]+\]\{\d+\}", "", shape) for shape in _PROVIDER_TOKENS.values())
+)
 
 _KEY_LINE = re2.compile(
     rb"""(?:[\s"',]|\\+[nr"]|\\\n)*(?:(?:Proc-Type|DEK-Info|Version|Comment): [\w,.-]+|([0-9A-Za-z+/=]+))"""
@@ -59,7 +62,7 @@ _SHORTEST_FULL_LINE = 16
 _SERVICE_ACCOUNTS = frozenset({b"git", b"root", b"ubuntu", b"ec2-user", b"noreply", b"no-reply"})
 _NOT_PEOPLE = (b".png", b".jpg", b".svg", b".webp", b".js", b".service", b".timer", b".gserviceaccount.com")
 _NEARBY = 300
-_SEPARATOR = re2.compile(rb"[\n;|]|&&")
+_SEPARATOR = re.compile(rb"[\n;|]|&&")
 _ABOUT_ACCESS = re2.compile(
     rb"(?i:\b(?:grant|revoke) .* (?:to|from) )"
     rb"|(?:^|\s)--?(?i:members?|assignee|role\w*|clusterrole|principal|grantee)\b"
@@ -99,7 +102,7 @@ def _mailbox(match: Match, kind: str) -> Secret | None:
         return None
     data, start, end = match.string, match.start(), match.end()
     before = data[max(0, start - _NEARBY) : start + 1].replace(b"\\\n", b" ")
-    statement = _SEPARATOR.split(before)[-1] + b" " + _SEPARATOR.split(data[end : end + _NEARBY], 1)[0]
+    statement = _SEPARATOR.split(before)[-1] + b" " + _SEPARATOR.split(data[end : end + _NEARBY], maxsplit=1)[0]
     # An auditor must see who was given access, or lost it.
     return None if _ABOUT_ACCESS.search(statement) else Secret(*match.span(1), kind)
 
