@@ -48,11 +48,11 @@ def spelled(tree, rng, any_case):
 @pytest.mark.parametrize(
     "detector", [each for each in finder_for((), ()).detectors if each.cue], ids=lambda each: each.sign[-30:]
 )
-def test_a_cue_is_in_every_text_that_its_detector_would_be_run_on(detector):
-    rng, tree = random.Random(0), _parser.parse(detector.sign)
-    sign, cue = re2.compile(detector.sign), re2.compile(detector.cue)
+def test_a_cue_is_in_every_text_that_its_detector_matches(detector):
+    rng, tree = random.Random(0), _parser.parse(detector.pattern.replace(r"\x{feff}", "\ufeff"))
+    pattern, cue = re2.compile(detector.pattern), re2.compile(detector.cue)
 
-    texts = list(filter(sign.search, (spelled(tree, rng, tree.state.flags & re.IGNORECASE) for _ in range(120))))
+    texts = list(filter(pattern.search, (spelled(tree, rng, tree.state.flags & re.IGNORECASE) for _ in range(120))))
 
     assert len(texts) > 30
     assert [text for text in texts if not cue.search(text)] == []

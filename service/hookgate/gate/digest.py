@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import starmap
+from operator import itemgetter
 from time import monotonic
 from typing import Any
 
@@ -27,6 +29,8 @@ SENDS_SECRET_RULE = "exfiltration.secret"
 SENDS_PRIVATE_RULE = "exfiltration.private-data"
 SENDS_AFTER_TAINT_RULE = "taint.new-host"
 
+_ACT = itemgetter("verb", "service", "kind", "name", "environment")
+
 
 def digest_of(judgement: Judgement, scrubber: Scrubber, *, partial: bool = False) -> Digest:
     document = judgement.input
@@ -39,24 +43,24 @@ def digest_of(judgement: Judgement, scrubber: Scrubber, *, partial: bool = False
     if len(actions) > MAX_LISTED:
         actions = sorted(actions, key=lambda action: (action["verb"] == "read", action["environment"] != "production"))
     paths = list({file["path"]: None for file in files if file["path"]})
-    hosts = list({access["host"]: None for access in network if access["host"] and not access["listens"]})
-    acts = list(
-        {(each["verb"], each["service"], each["kind"], each["name"], each["environment"]): None for each in actions}
-    )
-    partial = partial or max(len(paths), len(hosts), len(acts)) > MAX_LISTED
-    paths, hosts, acts = paths[:MAX_LISTED], hosts[:MAX_LISTED], acts[:MAX_LISTED]
+    hosts = list({each["host"]: None for each in network if each["host"] and not each["listens"]}) if network else []
+    acts = list(dict.fromkeys(map(_ACT, actions))) if actions else []
+    if len(paths) > MAX_LISTED or len(hosts) > MAX_LISTED or len(acts) > MAX_LISTED:
+        paths, hosts, acts, partial = paths[:MAX_LISTED], hosts[:MAX_LISTED], acts[:MAX_LISTED], True
     if scrubber.found:
         hosts = [_without_pieces(host, scrubber.found) for host in hosts]
         if pieces := _hidden_pieces([*paths, *(act[3] for act in acts)], document, scrubber):
             paths = [_without(pieces, path) for path in paths]
             acts = [(*act[:3], _without(pieces, act[3]), act[4]) for act in acts]
     # One pass over all the text nearly always finds nothing.
-    text = "\n".join([*paths, *hosts, *[part for act in acts for part in act[1:]]])
+    text = "\n".join([*paths, *hosts, *[part for act in acts for part in act[1:]]] if acts else paths + hosts)
     if scrubber.short(text, MAX_CHARS) is not text:
         paths, hosts = ([scrubber.short(each, MAX_CHARS) for each in texts] for texts in (paths, hosts))
         acts = [tuple(scrubber.short(part, MAX_CHARS) for part in act) for act in acts]
-    sent = list(dict.fromkeys(_secrets_sent(document, judgement.ruling.findings)))
-    return Digest(hosts, paths, [RecordedAction(*act) for act in acts], sent, partial)
+    findings = judgement.ruling.findings
+    may_send = document["secrets"] or document["flows"] or findings
+    sent = list(dict.fromkeys(_secrets_sent(document, findings))) if may_send else []
+    return Digest(hosts, paths, list(starmap(RecordedAction, acts)), sent, partial)
 
 
 def digest_of_older(key: bytes, record: Record) -> Digest:
@@ -87,7 +91,7 @@ def _secrets_sent(document: dict[str, Any], findings: list[Finding]) -> Iterator
             yield "environment" if is_variable else "secret_file" if flow["source"] == "file" else "stored_secret"
         elif (SENDS_PRIVATE_RULE, EffectRef("flows", index)) in named:
             yield from kinds or ["credential" if is_variable else "private_data"]
-        elif not (flow["credential"] or is_loopback_host(flow["target"])):
+        elif kinds and not (flow["credential"] or is_loopback_host(flow["target"])):
             yield from kinds
     if any(finding.rule == SENDS_AFTER_TAINT_RULE for finding in findings):
         yield "suspected"

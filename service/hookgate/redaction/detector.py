@@ -39,7 +39,7 @@ class Detector:
     hint: str = ""
     """Stands in for `pattern` in the first pass, where that would match too often or cost too much."""
     cue: str = ""
-    """A plainer pattern, which every text that matches `sign` matches too. Detectors that share one cost less."""
+    """A plainer pattern, found in every text that `pattern` matches. Detectors that share one cost less."""
 
     @property
     def sign(self) -> str:
@@ -49,14 +49,17 @@ class Detector:
     def _compiled(self) -> Any:
         return re2.compile(self.pattern.encode())
 
+    @cached_property
+    def _group(self) -> int:
+        return int(self._compiled.groupindex.get(b"secret", 0))
+
     def find(self, data: bytes) -> Iterator[Secret]:
-        group = self._compiled.groupindex.get(b"secret", 0)
         covered = 0
         matches: Iterator[Match] = self._compiled.finditer(data)
         for match in matches:
             if match.end() < covered:
                 continue
-            found = self.locate(match, self.kind) if self.locate else Secret(*match.span(group), self.kind)
+            found = self.locate(match, self.kind) if self.locate else Secret(*match.span(self._group), self.kind)
             for secret in found if isinstance(found, list) else [found]:
                 if secret and secret.end > secret.start:
                     covered = secret.end

@@ -19,6 +19,7 @@ _WORD = r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s;|&]+)"""
 _USER = r"""["']?[\w.@%+$\{\}\\-]*:"""
 
 _LOGIN_FLAG = r"""[\s"'](?:-[a-zA-Z]*[uU]|-a|--user|--proxy-user|--auth)"""
+_WEB_CLIENT = r"""(?:curl|https?)[ \t"']"""
 
 _SCHEME = re2.compile(rb"""(?i)(?:\\*["'])?(?:bearer|basic|token|digest|negotiate|ntlm|api-?key|bot|ssws|key) +""")
 _BLOCK = re2.compile(rb"[|>][+-]?\r?\n[ \t]+(\S+(?:\r?\n[ \t]+[\w+/=-]{16,})*)\r?(?:\n|$)")
@@ -186,7 +187,11 @@ PLACES = [
     ),
     Detector("credential", r"(?i)\b(?:api|access|secret|license) key(?: is)?:? +", _follows, cue=NAME_CUE),
     Detector(
-        "credential", rf"""\bcurl{_ARGS}(?:-u|--user){_GAP}["']?([\w+/=-]+):(?:[\s"']|$)""", _inside, hint=_LOGIN_FLAG
+        "credential",
+        rf"""\bcurl{_ARGS}(?:-u|--user){_GAP}["']?([\w+/=-]+):(?:[\s"']|$)""",
+        _inside,
+        hint=_LOGIN_FLAG,
+        cue=_WEB_CLIENT,
     ),
     Detector("token", r"\b(?:Bearer|bearer) +([\w.~+/=-]*\d[\w.~+/=-]*)", _inside, cue=NAME_CUE),
     Detector(
@@ -229,6 +234,7 @@ PLACES = [
         "cookie",
         rf"""\bcurl{_ARGS}-b{_GAP}["']?(?P<secret>[\w.-]+=[\w.%+/=-]+(?:; ?[\w.-]+=[\w.%+/=-]+)*)""",
         hint=r"""-b["' \t]""",
+        cue=_WEB_CLIENT,
     ),
     Detector(
         "password",
@@ -236,6 +242,7 @@ PLACES = [
         rf"""(?:"[^\s:"]*:([^"\n]+)"|'[^\s:']*:([^'\n]+)'|{_USER}([^\s"'`;|&<>()]+))""",
         _inside,
         hint=_LOGIN_FLAG,
+        cue=_WEB_CLIENT,
     ),
     _argument(r"redis-cli|valkey-cli", "(?:AUTH|auth) +"),
     _argument(r"openssl", "pass:"),

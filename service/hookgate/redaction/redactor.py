@@ -21,6 +21,7 @@ from hookgate.redaction.values import could_be_a_name, literal, looks_random
 
 _SECRET_LABEL = re2.compile(rb"(?i)secret[\w-]*\W{1,8}$")
 _MAX_KNOWN = 32
+_LONGEST_WORD = 12
 _FINGERPRINT_DIGITS = 16
 _BETWEEN_ARGUMENTS = b'", "'
 _REST_OF_WORD = re2.compile(rb"([;&|<>][^\s\"'/=]+)(?:\r?\n|$)")
@@ -69,12 +70,15 @@ class Redactor:
         self, key: bytes, extra_patterns: Mapping[str, str] = MappingProxyType({}), flags: Iterable[PasswordFlag] = ()
     ) -> None:
         """`flags` are those of a team's own catalogue entries."""
-        self._key = key
+        self._keyed = hmac.new(key, digestmod="sha256")
         self._finder = finder_for(tuple(extra_patterns.items()), tuple(flags))
         self._plain_key = lru_cache(maxsize=1024)(self._read_key)
+        self._in_word = lru_cache(maxsize=1024)(self._finder.find)
 
     def fingerprint(self, data: bytes) -> str:
-        return hmac.digest(self._key, data, "sha256").hex()[:_FINGERPRINT_DIGITS]
+        keyed = self._keyed.copy()
+        keyed.update(data)
+        return keyed.hexdigest()[:_FINGERPRINT_DIGITS]
 
     def text(self, text: str, known: Known | None = None) -> str:
         try:
@@ -85,7 +89,8 @@ class Redactor:
         return text if redacted == data else redacted.decode(errors="replace")
 
     def data(self, data: bytes, known: Known) -> bytes:
-        secrets = self._secrets_in(data, known)
+        is_word = len(data) <= _LONGEST_WORD and data.isalpha()
+        secrets = self._in_word(data) if is_word else self._secrets_in(data, known)
         return self._replace(data, secrets, known) if secrets or known.markers or 0 in data else data
 
     def _secrets_in(self, data: bytes, known: Known) -> list[Secret]:
