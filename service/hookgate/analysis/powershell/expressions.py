@@ -11,6 +11,7 @@ NUMBER = re.compile(
     r"(?:0x[\da-f]++|(?:\d++(?:\.\d++)?|\.\d++)(?:e[-+]?\d++)?)(?:u?[lsy]|[dnu])?(?:[kmgtp]b)?(?!\w)", re.I
 )
 _NAME = re.compile(r"\w++")
+_OPENER = re.compile(r"[$@]?\(|@?\{")
 _KEY = re.compile(r"[\w.-]++")
 _TYPE = re.compile(
     r"\[[^\S\n]*+([^\W\d][\w.+`]*+(?:\[(?:[\w.,` ]|\[(?:[\w.,` ]|\[[\w.,` ]*+\])*+\])*+\])*+)[^\S\n]*+([\](])"
@@ -50,7 +51,7 @@ class ExpressionReader(Scanner):
             self.at = found.end()
             self.take(LINES)
             if operator == "?":
-                with self.nested():
+                with self.nested:
                     rest.append(("?", self.expression(commas=commas)))
                     self.next_is(":", LINES)
                     self.take(LINES)
@@ -68,7 +69,7 @@ class ExpressionReader(Scanner):
         self.take(GAP)
         if operator := self.take(_UNARY):
             self.take(LINES)
-            with self.nested():
+            with self.nested:
                 return syntax.Unary(_operator(operator[0]), self._unary())
         if not (found := self.take(_TYPE)):
             return self.postfix(self.primary() or self._missing())
@@ -81,11 +82,11 @@ class ExpressionReader(Scanner):
                 return Group([])
         elif not _AFTER_CAST.match(self.text, self.at):
             return self.postfix(syntax.TypeName(name))
-        with self.nested():
+        with self.nested:
             return syntax.Unary(f"[{name}]", self._unary())
 
     def _attribute(self) -> None:
-        with self.nested():
+        with self.nested:
             while self.take(LINES) and self.peek() not in (")", ""):
                 start = self.at
                 if not (self.take(_NAME) or self.next_is("=") or self.next_is(",")):
@@ -103,17 +104,11 @@ class ExpressionReader(Scanner):
             return simple
         if number := self.take(NUMBER):
             return Text([number[0]])
-        for opener in ("(", "$(", "@(", "@{", "{"):
-            if self.text.startswith(opener, self.at):
-                self.at += len(opener)
-                return (
-                    self.block()
-                    if opener == "{"
-                    else self._table()
-                    if opener == "@{"
-                    else Group(self.statements(")"), opener == "@(")
-                )
-        return None
+        if not (opener := self.take(_OPENER)):
+            return None
+        if opener[0] == "{":
+            return self.block()
+        return self._table() if opener[0] == "@{" else Group(self.statements(")"), opener[0] == "@(")
 
     def postfix(self, node: Node, *, in_command: bool = False) -> Node:
         while True:
@@ -125,7 +120,7 @@ class ExpressionReader(Scanner):
                 if self.peek() in ("(", "{"):
                     self.at += 1
                     node.arguments = self._arguments(")") if self.text[self.at - 1] == "(" else [self.block()]
-            elif self.peek() == "[" or self.text.startswith("?[", self.at):
+            elif self.text.startswith(("[", "?["), self.at):
                 self.at += 1 + (self.peek() == "?")
                 indexes = self._arguments("]")
                 node = syntax.Index(node, indexes[0] if len(indexes) == 1 else syntax.Array(indexes))
@@ -136,7 +131,7 @@ class ExpressionReader(Scanner):
 
     def _arguments(self, closer: str) -> list[Node]:
         arguments: list[Node] = []
-        with self.nested():
+        with self.nested:
             while not self.next_is(closer, LINES):
                 if arguments and not self.next_is(",", LINES):
                     self.complain("A bracket is never closed.")
@@ -147,7 +142,7 @@ class ExpressionReader(Scanner):
 
     def _table(self) -> Node:
         entries: list[tuple[Node, Node]] = []
-        with self.nested():
+        with self.nested:
             while self.take(LINES) and self.take(_ENTRY_GAP) and self.take(LINES) and not self.next_is("}"):
                 word = self.take(_KEY)
                 key = Text([word[0]]) if word else self._unary()
@@ -161,7 +156,7 @@ class ExpressionReader(Scanner):
     def parameters(self) -> list[syntax.Declared]:
         """Read from after the `(` of a parameter list."""
         parameters: list[syntax.Declared] = []
-        with self.nested():
+        with self.nested:
             while self.take(LINES) and not self.next_is(")"):
                 node, is_switch = self._unary(), False
                 while isinstance(node, syntax.Unary):

@@ -1,6 +1,7 @@
 """Follows a PowerShell script without running it: both sides of a branch, and each turn of a loop over known values."""
 
 from collections.abc import Callable, Sequence
+from itertools import starmap
 
 from hookgate.analysis.powershell import dotnet, operators, syntax
 from hookgate.analysis.powershell.binding import Named, Signature, bind
@@ -65,20 +66,22 @@ class Interpreter(Session):
 
     def _each(self, compute: Callable[..., Value], *values: Value) -> Value:
         self.scope.collector.spend()
-        return one_of([compute(*chosen) for chosen in variations(values)], self.scope)
+        return one_of(starmap(compute, variations(values)), self.scope)
 
     def evaluate(self, node: Node | None, piped: Value = None) -> Value:
         scope = self.scope
         scope.collector.spend()
         match node:
-            case syntax.Text(parts=[str(text)]):
-                return text
             case syntax.Text():
+                if len(node.parts) == 1 and isinstance(text := node.parts[0], str):
+                    return text
                 return self._each(
                     self._concatenated, *(p if isinstance(p, str) else self.evaluate(p) for p in node.parts)
                 )
             case syntax.Variable():
                 return self.lookup(node.name)
+            case syntax.Command():
+                return self._command(node, piped)
             case syntax.Group():
                 output = self._output(node.statements)
                 return items_of(output, scope) if node.is_list else output
@@ -104,8 +107,6 @@ class Interpreter(Session):
             case syntax.Index():
                 pair = self.evaluate(node.subject), self.evaluate(node.index)
                 return self._each(lambda subject, key: dotnet.element_of(subject, key, scope), *pair)
-            case syntax.Command():
-                return self._command(node, piped)
         return node if isinstance(node, Block) else self._statement(node, piped)
 
     def _statement(self, node: Node | None, piped: Value) -> Value:

@@ -50,7 +50,7 @@ class Reader(ExpressionReader):
 
     def statements(self, closer: str) -> list[Node]:
         statements: list[Node] = []
-        with self.nested():
+        with self.nested:
             while self.take(LINES) and (mark := self.peek()) != closer:
                 start = self.at
                 if not mark:
@@ -83,7 +83,7 @@ class Reader(ExpressionReader):
     def _compound(self, keyword: str) -> Node | None:
         """None, with nothing read, where the word turns out to name a command."""
         if keyword in ("return", "throw", "exit", "break", "continue", "using"):
-            with self.nested():
+            with self.nested:
                 ends = self.take(GAP) and self.peek() in _ENDS_COMMAND
                 value = [] if ends else [self.statement()]
             return Group(value if keyword in ("return", "throw", "exit") else [])
@@ -153,7 +153,7 @@ class Reader(ExpressionReader):
         """Its methods and initial values, any of which may run."""
         members: list[Node] = []
         self.take(_UP_TO_BRACE)
-        with self.nested():
+        with self.nested:
             opened = self.next_is("{")
             while opened and self.take(_IN_CLASS) and self.peek() and not self.next_is("}"):
                 if self.next_is("=") and self.take(LINES):
@@ -169,7 +169,7 @@ class Reader(ExpressionReader):
         while self.take(LINES) and self.peek() not in ("{", *_ENDS_COMMAND):
             subject += [] if self.take(_PARAMETER) else [self._argument()]
         cases: list[Node] = []
-        with self.nested():
+        with self.nested:
             opened = self.next_is("{")
             while opened and self.take(LINES) and self.peek() not in ("", "|", "&", ")") and not self.next_is("}"):
                 if not self.next_is(";"):
@@ -185,7 +185,7 @@ class Reader(ExpressionReader):
             first = self.expression()
             if operator := self.take(_ASSIGNS):
                 self.take(LINES)
-                with self.nested():
+                with self.nested:
                     return syntax.Assignment(first, operator[0], self.statement())
             targets: list[tuple[str, Node]] = []
             while self.take(GAP) and self._redirect(targets):

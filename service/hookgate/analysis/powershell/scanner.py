@@ -2,8 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 from hookgate.analysis.powershell.syntax import Group, Node, Text, Variable
 from hookgate.analysis.unknowns import clean
@@ -17,6 +16,7 @@ GAP = re.compile(r"(?:[^\S\n]++|`\n|<#.*?(?:#>|\Z)|#[^\n]*+)*+", re.DOTALL)
 LINES = re.compile(r"(?:\s++|`\n|<#.*?(?:#>|\Z)|#[^\n]*+)*+", re.DOTALL)
 HERE_STRING = re.compile(rf"@([{SINGLE}{DOUBLE}])[^\S\n]*+(?=\n)")
 
+_OPENS_STRING = frozenset(f"@{SINGLE}{DOUBLE}")
 _VERBATIM = re.compile(rf"[{SINGLE}]((?:[^{SINGLE}]++|[{SINGLE}]{{2}})*+)([{SINGLE}]?)")
 _DOUBLED = re.compile(rf"[{SINGLE}]([{SINGLE}])")
 _HERE_VERBATIM = re.compile(rf"(.*?)(?:\n[{SINGLE}]@|\Z)", re.DOTALL)
@@ -29,12 +29,24 @@ _ESCAPE = re.compile(r"`(?:u\{([0-9a-fA-F]{1,5})\}|(.?))", re.DOTALL)
 _ESCAPES = {"0": "", "a": "\a", "b": "\b", "e": "\x1b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
 
 
+class _Nesting:
+    _depth = 0
+
+    def __enter__(self) -> None:
+        self._depth += 1
+        if self._depth > MAX_NESTING:
+            raise TooDeep(f"The PowerShell code nests more than {MAX_NESTING} deep. Write it more plainly.")
+
+    def __exit__(self, *_: object) -> None:
+        self._depth -= 1
+
+
 class Scanner(ABC):
     def __init__(self, text: str, spend: Callable[[int], None]) -> None:
         self.text, self.spend = text, spend
         self.at = 0
         self.problem = ""
-        self._depth = 0
+        self.nested = _Nesting()
 
     @abstractmethod
     def statements(self, closer: str) -> list[Node]:
@@ -50,24 +62,18 @@ class Scanner(ABC):
 
     def next_is(self, literal: str, after: re.Pattern[str] = GAP) -> bool:
         """Pass `literal` if it comes next."""
-        start = self.at
-        self.take(after)
-        found = self.text.startswith(literal, self.at)
-        self.at = self.at + len(literal) if found else start
-        return found
+        gap = after.match(self.text, self.at)
+        if gap and self.text.startswith(literal, gap.end()):
+            self.at = gap.end() + len(literal)
+            return True
+        return False
 
     def complain(self, problem: str) -> None:
         self.problem = self.problem or problem
 
-    @contextmanager
-    def nested(self) -> Iterator[None]:
-        self._depth += 1
-        if self._depth > MAX_NESTING:
-            raise TooDeep(f"The PowerShell code nests more than {MAX_NESTING} deep. Write it more plainly.")
-        yield
-        self._depth -= 1
-
     def string(self) -> Text | None:
+        if self.peek() not in _OPENS_STRING:
+            return None
         if here := self.take(HERE_STRING):
             if here[1] in SINGLE:
                 body = self.take(_HERE_VERBATIM)
@@ -78,7 +84,7 @@ class Scanner(ABC):
             if not verbatim[2]:
                 self.complain("A string is never closed.")
             return Text([_DOUBLED.sub(r"\1", verbatim[1])])
-        if self.peek() and self.peek() in DOUBLE:
+        if self.peek() in DOUBLE:
             self.at += 1
             return Text(self._expandable(_IN_QUOTES, _QUOTES_END))
         return None

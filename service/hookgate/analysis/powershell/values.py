@@ -1,7 +1,8 @@
 """PowerShell's values, as far as the text tells them. A file is its path, and a number or a truth value its text."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, product
+from collections.abc import Iterable, Sequence
+from itertools import product
+from math import prod
 
 from msgspec import Struct
 
@@ -26,8 +27,11 @@ Value = str | list["Value"] | dict[str, "Value"] | Block | Item | OneOf | None
 
 
 def one_of(values: Iterable[Value], scope: Scope) -> Value:
-    distinct = {each if isinstance(each, str) else id(each): each for value in values for each in options_of(value)}
-    options = list(distinct.values())
+    distinct: dict[object, Value] = {}
+    for value in values:
+        for option in value.options if type(value) is OneOf else (value,):
+            distinct[option if type(option) is str else id(option)] = option
+    options = [*distinct.values()]
     if len(options) > _MOST_OPTIONS:
         rest = [text_of(item, scope) for item in items_of(options[_MOST_OPTIONS // 2 :], scope)]
         options[_MOST_OPTIONS // 2 :] = [scope.fold(rest, choices=True)]
@@ -35,15 +39,16 @@ def one_of(values: Iterable[Value], scope: Scope) -> Value:
 
 
 def options_of(value: Value) -> list[Value]:
-    return value.options if isinstance(value, OneOf) else [value]
+    return value.options if type(value) is OneOf else [value]
 
 
-def variations(values: Sequence[Value]) -> Iterator[Sequence[Value]]:
+def variations(values: Sequence[Value]) -> Iterable[Sequence[Value]]:
     """Ways to pick one option of each value. Where there are too many, every option still turns up in one."""
+    if OneOf not in map(type, values):
+        return [values]
     choices = list(map(options_of, values))
-    every = list(islice(product(*choices), _MOST_OPTIONS + 1))
-    if len(every) <= _MOST_OPTIONS:
-        return iter(every)
+    if prod(map(len, choices)) <= _MOST_OPTIONS:
+        return product(*choices)
     return ([options[n % len(options)] for options in choices] for n in range(max(map(len, choices))))
 
 
@@ -52,8 +57,9 @@ def items_of(value: Value, scope: Scope) -> list[Value]:
     items: list[Value] = []
     pending = [value]
     while pending:
-        if isinstance(item := pending.pop(), list | OneOf):
-            inner = item if isinstance(item, list) else item.options
+        item = pending.pop()
+        inner = item.options if type(item) is OneOf else item
+        if isinstance(inner, list):
             scope.collector.spend(16 * len(inner))
             pending += reversed(inner)
         elif item is not None:
@@ -62,7 +68,7 @@ def items_of(value: Value, scope: Scope) -> list[Value]:
 
 
 def texts_of(value: Value, scope: Scope) -> list[str]:
-    return [text_of(item, scope) for item in items_of(value, scope)]
+    return [value] if type(value) is str else [text_of(item, scope) for item in items_of(value, scope)]
 
 
 def text_of(value: Value, scope: Scope, between: str = " ") -> str:

@@ -185,7 +185,7 @@ class Expressions(ABC):
         return self.each(lambda option: operations.slice_of(option, bounds, self.scope), container)
 
     def _item(self, container: Value, key: Value) -> Value:
-        if isinstance(container, Ref) and container.name in objects.VARIABLES and isinstance(key, str):
+        if type(container) is Ref and container.name in objects.VARIABLES and isinstance(key, str):
             return self.lookup(key)
         return objects.item(container, key, self.scope)
 

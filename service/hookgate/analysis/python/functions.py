@@ -18,7 +18,7 @@ _TEMPORARY_FIXTURES = frozenset({"tmp_path", "tmpdir"})
 class Functions(Variables):
     def call(self, callee: Value, args: list[Value], keywords: dict[str, Value]) -> Value:
         self.scope.collector.spend(len(args))
-        if isinstance(callee, Ref):
+        if type(callee) is Ref:
             if callee.name == objects.METHOD:
                 return self._call_method(callee.text, args, keywords)
             if callee.name == objects.CLASS:
@@ -26,11 +26,11 @@ class Functions(Variables):
                 self.call(objects.attribute(instance, "__init__", self.scope), args, keywords)
                 return instance
             return objects.call_library(cast(Interpreting, self), callee, args, keywords)
-        if isinstance(callee, Function):
+        if type(callee) is Function:
             return self._call_function(callee, args, keywords)
-        if isinstance(callee, Bound):
+        if type(callee) is Bound:
             return self.call(callee.callee, callee.args + args, callee.keywords | keywords)
-        if isinstance(callee, OneOf):
+        if type(callee) is OneOf:
             return one_of([self.call(option, args, keywords) for option in callee.options], self.scope)
         return Ref("value")
 
@@ -118,13 +118,13 @@ class Functions(Variables):
         fields: dict[str, Value] = {}
         superclasses = node.child_by_field_name("superclasses")
         for base in self._items(superclasses) if superclasses else ():
-            fields |= base.fields or {} if isinstance(base, Ref) else {}
+            fields |= base.fields or {} if type(base) is Ref else {}
         outer = self.frame
         self.frame = body = Frame(outer)
         self.field(node, "body")
         self.frame = outer
         for name, value in body.variables.items():
-            if isinstance(value, Function):
+            if type(value) is Function:
                 value.frame = outer  # A method does not see the names in its class.
             fields[name] = value
         self.scope.collector.spend(len(fields))
@@ -138,10 +138,10 @@ class Functions(Variables):
         self.evaluate(definition)
         name = self.spelling(definition.child_by_field_name("name"))
         function = self.frame.variables.get(name)
-        if isinstance(function, Function) and "@staticmethod" in map(self.spelling, decorators):
+        if type(function) is Function and "@staticmethod" in map(self.spelling, decorators):
             function.frame = function.frame.parent or function.frame
             self.bind(name, Bound(function, []))
-        elif isinstance(function, Function) and "@classmethod" in map(self.spelling, decorators):
+        elif type(function) is Function and "@classmethod" in map(self.spelling, decorators):
             self.bind(name, Bound(function, [Ref(objects.CLASS, fields=self.frame.variables)]))
         return None
 

@@ -136,7 +136,7 @@ class Interpreter(Functions):
         elif target.type == "subscript":
             key = self.field(target, "subscript")
             for container in options_of(self.field(target, "value")):
-                if isinstance(container, Ref) and container.name in objects.VARIABLES and isinstance(key, str):
+                if type(container) is Ref and container.name in objects.VARIABLES and isinstance(key, str):
                     self.bind(key, value)
                 else:
                     objects.store_item(container, key, value, self.scope)
@@ -150,7 +150,7 @@ class Interpreter(Functions):
 
     def store_attribute(self, owners: Value, name: str, value: Value) -> None:
         for owner in options_of(owners):
-            if isinstance(owner, Ref):
+            if type(owner) is Ref:
                 fields = owner.fields = owner.fields or {}
                 # Replacing `os.system` in a branch that never runs must not hide the real one.
                 stays = name in fields or owner.name not in (objects.INSTANCE, objects.CLASS)

@@ -125,12 +125,12 @@ def named(name: str, scope: Scope) -> Value:
 
 def attribute(value: Value, name: str, scope: Scope) -> Value:
     if type(value) is not Ref:
-        if isinstance(value, OneOf):
+        if type(value) is OneOf:
             return one_of([attribute(option, name, scope) for option in value.options], scope)
         return Bound(Ref(METHOD, name), [value]) if isinstance(value, (str, list, dict)) else Ref(f"value.{name}")
     if value.fields and name in value.fields:
         found = value.fields[name]
-        return Bound(found, [value]) if isinstance(found, Function) and value.name == INSTANCE else found
+        return Bound(found, [value]) if type(found) is Function and value.name == INSTANCE else found
     if name == "__self__" and "." not in value.name:
         return Ref("builtins")
     if name == "__call__" or (name == "__dict__" and value.name == "builtins"):
@@ -148,11 +148,11 @@ def look_up(value: Value, name: Value, scope: Scope) -> Value:
     """An attribute whose name the code works out, as with `getattr`."""
     if isinstance(name, str) and is_literal(name):
         return attribute(value, name, scope)
-    return Ref(f"{value.name}.?" if isinstance(value, Ref) else "value.?", carried([value], scope))
+    return Ref(f"{value.name}.?" if type(value) is Ref else "value.?", carried([value], scope))
 
 
 def item(container: Value, key: Value, scope: Scope) -> Value:
-    if not isinstance(container, Ref):
+    if type(container) is not Ref:
         return item_of(container, key, scope)
     if container.name == ENVIRONMENT:
         return scope.variable(key if isinstance(key, str) and is_literal(key) else "*")
@@ -168,11 +168,11 @@ def elements(value: Value, scope: Scope) -> list[Value]:
     """What a loop over `value` meets. One element stands for all where they are not known."""
     if isinstance(value, (list, dict)):
         return list(value)
-    if isinstance(value, OneOf):
+    if type(value) is OneOf:
         return [element for option in value.options for element in elements(option, scope)]
-    if isinstance(value, Ref) and value.name == ENVIRONMENT:
+    if type(value) is Ref and value.name == ENVIRONMENT:
         return [EVERYTHING]
-    if isinstance(value, Ref) and value.name == "dotenv.dotenv_values()":
+    if type(value) is Ref and value.name == "dotenv.dotenv_values()":
         return [scope.unknown("${name}")]
     return [item(value, None, scope)]
 
@@ -219,13 +219,13 @@ def _call_back(call: Invocation) -> None:
 
 
 def _may_be_callable(value: Value) -> bool:
-    if isinstance(value, OneOf):
+    if type(value) is OneOf:
         return any(map(_may_be_callable, value.options))
-    return isinstance(value, (Function, Bound)) or is_library_function(value)
+    return type(value) in (Function, Bound) or is_library_function(value)
 
 
 def is_library_function(value: Value) -> bool:
-    return isinstance(value, Ref) and handler_for(value.name) is not None
+    return type(value) is Ref and handler_for(value.name) is not None
 
 
 def store_item(container: Value, key: Value, value: Value, scope: Scope) -> None:
@@ -237,8 +237,8 @@ def store_item(container: Value, key: Value, value: Value, scope: Scope) -> None
             container[key] = one_of([container[key], value], scope)
         else:
             container.append(value)
-    elif isinstance(container, Ref) and container.name == ENVIRONMENT:
+    elif type(container) is Ref and container.name == ENVIRONMENT:
         scope.collector.spend(len(scope.env))
         scope.env = {**scope.env, text_of(key, scope): text_of(value, scope)}
-    elif isinstance(container, Ref):
+    elif type(container) is Ref:
         container.text = carried([container, value], scope)

@@ -202,7 +202,7 @@ def as_entries(value: Value, scope: Scope) -> dict[str, Value]:
 
 
 def _name(value: Value) -> str:
-    return value.name if isinstance(value, Ref) else ""
+    return value.name if type(value) is Ref else ""
 
 
 def _percent(template: str, values: Value, scope: Scope) -> str:

@@ -52,7 +52,7 @@ def may_act(function: Function, triggers: set[str]) -> bool:
         seen.add(id(value))
         if len(seen) > _MAX_FOLLOWED:
             return True
-        if isinstance(value, Function):
+        if type(value) is Function:
             if value.words is None:
                 text = value.source[value.node.start_byte : value.node.end_byte]
                 if not text.isascii():
@@ -61,13 +61,13 @@ def may_act(function: Function, triggers: set[str]) -> bool:
             if not triggers.isdisjoint(value.words):
                 return True
             pending += _values_named(value.words, value.frame)
-        elif isinstance(value, Ref):
+        elif type(value) is Ref:
             if value.text or value.place or "(" in value.name or "?" in value.name or value.name == "<instance>":
                 return True
             if not triggers.isdisjoint(words_in(value.name.encode())):
                 return True
             pending += (value.fields or {}).values()
-        elif isinstance(value, OneOf):
+        elif type(value) is OneOf:
             pending += value.options
         elif isinstance(value, (list, dict, Bound)) or (isinstance(value, str) and not is_known(value)):
             return True

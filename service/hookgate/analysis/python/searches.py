@@ -55,7 +55,7 @@ def narrowed(value: Value, patterns: Patterns) -> list[Value]:
 
 
 def _narrowed(value: Value, selection: str) -> Value:
-    if isinstance(value, Ref):
+    if type(value) is Ref:
         return Ref(value.name, value.text.replace(EVERYTHING, selection), value.place)
     return value.replace(EVERYTHING, selection) if isinstance(value, str) else value
 

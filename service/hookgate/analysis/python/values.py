@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from math import prod
-from typing import TypeAlias
+from typing import TypeAlias, final
 
 from msgspec import Struct
 from tree_sitter import Node
@@ -14,6 +14,7 @@ MAX_ALTERNATIVES = 64
 _FEW_ALTERNATIVES = 8
 
 
+@final
 class Ref(Struct, eq=False):
     """Anything from outside the code, named by how it was reached: `os.path`, `boto3.client().delete_bucket`."""
 
@@ -35,6 +36,7 @@ class Frame(Struct, eq=False):
     returned: "list[Value]" = []
 
 
+@final
 class Function(Struct, eq=False):
     node: Node
     source: bytes
@@ -46,6 +48,7 @@ class Function(Struct, eq=False):
     """Those of its code, once they have been asked for."""
 
 
+@final
 class Bound(Struct, eq=False):
     """Something callable with its first arguments given: a method, or the result of `functools.partial`."""
 
@@ -54,6 +57,7 @@ class Bound(Struct, eq=False):
     keywords: "dict[str, Value]" = {}
 
 
+@final
 class OneOf(Struct, eq=False):
     """A value that depends on which way the code goes."""
 
@@ -64,7 +68,7 @@ Value: TypeAlias = "str | int | list[Value] | dict[str, Value] | Ref | Function 
 
 
 def options_of(value: Value) -> list[Value]:
-    return value.options if isinstance(value, OneOf) else [value]
+    return value.options if type(value) is OneOf else [value]
 
 
 def one_of(values: Iterable[Value], scope: Scope) -> Value:
@@ -110,7 +114,7 @@ def text_of(value: Value, scope: Scope) -> str:
     """The value as `str` would give it, near enough to follow its data."""
     if isinstance(value, str):
         return value
-    if isinstance(value, Ref):
+    if type(value) is Ref:
         return value.text or scope.unknown(f"${{{value.name.rpartition('.')[2]}}}")
     if value is None or isinstance(value, int):
         return str(value)

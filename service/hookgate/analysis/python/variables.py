@@ -102,7 +102,7 @@ class Variables(Expressions):
 
 def _is_inert(value: Value) -> bool:
     """It carries no data, cannot be changed in place, and does not lead to a function with an effect."""
-    if isinstance(value, Ref):
+    if type(value) is Ref:
         if value.text or value.place or value.fields:
             return False
         return not (value.name.partition(".")[0] in ROOTS or handler_for(value.name) or "?" in value.name)
