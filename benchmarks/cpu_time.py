@@ -8,6 +8,7 @@ import sys
 import tarfile
 from contextlib import ExitStack
 from pathlib import Path
+from statistics import mean, median
 from tempfile import TemporaryDirectory
 
 import click
@@ -73,15 +74,20 @@ def timed(sources: list[Path], calls: list[MixedCall]) -> list[list[float]]:
 @click.option("--commit", default="0be6544", show_default=True)
 def main(data: Path, commit: str) -> None:
     archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True, check=True).stdout
+    mixes = {name: mix(data) for name, mix in MIXES.items()}
     print(f"| Mix | Measure, in ms | Now | {commit} | Ratio |\n|---|---|---|---|---|")
     with TemporaryDirectory() as folder, tarfile.open(fileobj=io.BytesIO(archive)) as tar:
         tar.extractall(folder, filter="data")
-        for name, mix in MIXES.items():
-            both = list(map(sorted, timed([ROOT / "service", Path(folder, "service")], mix(data))))
+        sources = [ROOT / "service", Path(folder, "service")]
+        for name, calls in mixes.items():
+            others = [call for other in mixes.keys() - {name} for call in mixes[other]]
+            both = timed(sources, calls)
             measures = {
-                "Mean": [sum(times) / len(times) for times in both],
-                "Median": [times[len(times) // 2] for times in both],
-                "Slowest": [times[-1] for times in both],
+                "Mean": list(map(mean, both)),
+                "Median": list(map(median, both)),
+                "Slowest": list(map(max, both)),
+                # Much is imported or compiled on first use, which a server that has run for a while has behind it.
+                "Mean, after the other mix": [mean(times[len(others) :]) for times in timed(sources, others + calls)],
             }
             for measure, (now, then) in measures.items():
                 print(f"| {name} | {measure} | {now:.2f} | {then:.2f} | {now / then:.2f}x |", flush=True)
