@@ -16,7 +16,17 @@ import click
 import httpx
 import psutil
 
-from benchmarks.load import SERVER_CORE, Load, on_cores, pinned_hookgate, replay, replay_to_hookgate, write_requests
+from benchmarks.load import (
+    SERVER_CORE,
+    Load,
+    on_cores,
+    pinned_hookgate,
+    policy_options,
+    replay,
+    replay_to_hookgate,
+    require_verdicts,
+    write_requests,
+)
 from benchmarks.mixes import MIXES, MixedCall
 from hookgate.policy.builtin import builtin_layer
 from hookgate.programs import find_opa
@@ -67,13 +77,13 @@ def row(measure: str, ours: list[Load], opas: list[Load], field: str, digits: in
 
 
 def five_rules(folder: Path) -> tuple[list[str], list[str]]:
-    """hookgate's options and OPA's. hookgate switches its pack off, and OPA never loads it."""
+    """hookgate's policy files and OPA's options. hookgate switches its pack off, and OPA never loads it."""
     settings, query = folder / "settings.yaml", folder / "query.rego"
     settings.write_text(json.dumps({"settings": {"rules": {rule.id: "off" for rule in builtin_layer().declared}}}))
     query.write_text(
         'package hookgate\nfindings contains object.union(item, {"decision": "deny"}) if some item in deny'
     )
-    return ["--policy", str(FIVE_RULES), "--policy", str(settings)], [str(FIVE_RULES), str(query)]
+    return [str(FIVE_RULES), str(settings)], [str(FIVE_RULES), str(query)]
 
 
 def full_pack(folder: Path) -> tuple[list[str], list[str]]:
@@ -87,9 +97,9 @@ POLICIES = {"pack": full_pack, "five-rules": five_rules}
 
 
 def compare(calls: list[MixedCall], policy: str, folder: Path, rounds: int, seconds: int) -> None:
-    own_options, opa_options = POLICIES[policy](folder)
-    events, effects = write_requests(calls, folder, *own_options)
-    with pinned_hookgate(folder, *own_options) as server, pinned_opa(folder, opa_options) as opa:
+    own_policy, opa_options = POLICIES[policy](folder)
+    events, effects = write_requests(calls, folder, own_policy)
+    with pinned_hookgate(folder, *policy_options(own_policy)) as server, pinned_opa(folder, opa_options) as opa:
 
         def alternate(connections: int, times: int, length: int) -> tuple[list[Load], list[Load]]:
             ours, opas = [], []
@@ -98,6 +108,7 @@ def compare(calls: list[MixedCall], policy: str, folder: Path, rounds: int, seco
                 opas.append(replay(opa, effects, connections, length))
             return ours, opas
 
+        require_verdicts(server, events)
         alternate(CONNECTIONS, 1, 2)  # to warm both up
         busy, alone = alternate(CONNECTIONS, rounds, seconds), alternate(1, rounds, max(1, seconds // 4))
         worker = psutil.Process(server.process.pid)
