@@ -6,6 +6,7 @@ import path, where an agent may have written a module.
 
 import os
 import pickle
+import platform
 import subprocess
 import sys
 import threading
@@ -16,6 +17,8 @@ from functools import partial
 from typing import IO, Any, Literal, TypeVar, cast
 
 from hookgate.model.errors import HookgateError
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 T = TypeVar("T")
 Message = tuple[Literal["result", "error", "item", "question"], Any]
@@ -145,6 +148,15 @@ def ask_parent(question: object) -> Any:
 def lower_priority(niceness: int) -> None:
     if sys.platform != "win32":
         os.nice(max(0, niceness - os.nice(0)))
+
+
+def return_freed_memory() -> None:
+    """Left alone, glibc learns to keep blocks as large as the largest that was freed, and so a huge call's copies."""
+    if platform.libc_ver()[0] == "glibc":
+        import ctypes
+
+        for setting, size in ((_M_MMAP_THRESHOLD, 2**20), (_M_TRIM_THRESHOLD, 4 * 2**20)):
+            ctypes.CDLL(None).mallopt(setting, size)
 
 
 def serve() -> None:

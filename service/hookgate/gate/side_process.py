@@ -10,10 +10,11 @@ from hookgate.gate.assessor import Assessment, Assessor, Job
 from hookgate.gate.time_budget import TimeBudget
 from hookgate.model.errors import Refusal
 from hookgate.policy.policy import Policy
-from hookgate.workers import Child, ChildEnded, keep, lower_priority, on_kept
+from hookgate.workers import Child, ChildEnded, keep, lower_priority, on_kept, return_freed_memory
 
 # How long past its deadline a job may take to notice, before its process is killed.
 GRACE_SECONDS = 1.0
+NEVER = 2**31 - 1
 
 
 class SideProcess:
@@ -69,13 +70,14 @@ class SideProcess:
 
 def _load_assessor(snapshot: bytes, key: bytes, niceness: int) -> Assessor:
     # A large call makes many objects and few cycles: frequent collections would take a quarter of its time.
-    gc.set_threshold(200_000)
+    gc.set_threshold(200_000, NEVER)
     gc.unfreeze()
     assessor = Assessor(Policy.from_snapshot(snapshot), key)
     assessor.warm_up()
     gc.collect()
     gc.freeze()
     lower_priority(niceness)
+    return_freed_memory()
     return assessor
 
 
@@ -83,5 +85,6 @@ def _assess_and_free(assessor: Assessor, job: Job, budget: TimeBudget) -> Assess
     try:
         return assessor.assess(job, budget)
     finally:
-        # The few cycles hold whole syntax trees, whose size the collector does not see.
-        gc.collect()
+        # The few cycles hold whole syntax trees, whose size the collector does not see. All that the job made is in the
+        # young generations. The oldest has the parsers that earlier jobs loaded, which take longer to scan than a job.
+        gc.collect(1)

@@ -1,6 +1,7 @@
 """What every host's wire format shares: reading an event safely."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
@@ -19,7 +20,8 @@ MAX_CHANGED_FILES = 1000
 
 _TOO_DEEP = f"The event nests JSON deeper than the limit of {MAX_NESTING} levels. Flatten the call's arguments."
 # Escaped backslashes and whole pairs are matched too, so that what the group catches stands alone.
-_LONE_SURROGATE = re.compile(r"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})", re.IGNORECASE)
+_LONE_SURROGATE = re.compile(rb"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})", re.I)
+_REPLACEMENT = "\ufffd".encode()
 # The arguments that carry a file's text, in lower case without `_`.
 _FILE_TEXT = frozenset(
     {"content", "contents", "codecontent", "filetext", "newsource", "replacementcontent", "targetcontent"}
@@ -77,12 +79,14 @@ class EventReader(Generic[Event]):
     def read(self, body: bytes, phase: Phase) -> Call:
         mended = False
         try:
-            text = body.decode().removeprefix("\ufeff")
+            if not body.isascii():
+                body.decode()  # not kept: as text, a large body can take four times the room
+            text = body.removeprefix(BOM_UTF8)
             try:
                 event = self._decode(text)
             except msgspec.DecodeError:
                 # Hosts that cut a long output in the middle of an emoji send half of its surrogate pair.
-                event = self._decode(_LONE_SURROGATE.sub(lambda found: "\ufffd" if found[1] else found[0], text))
+                event = self._decode(_LONE_SURROGATE.sub(lambda found: _REPLACEMENT if found[1] else found[0], text))
                 mended = True
         except UnicodeDecodeError as error:
             raise BadEvent(f"The event is not valid UTF-8 (at byte {error.start}).") from None
@@ -101,11 +105,11 @@ class EventReader(Generic[Event]):
         # After the fact only the arguments are kept, so a deeply nested result must not cost the record.
         if _nests_too_deep(body) and (call.phase == "pre" or _nests_too_deep(msgspec.json.encode(call.args))):
             raise TooDeep(_TOO_DEEP)
-        if (mended or "\\u0000" in text) and call.phase == "pre":
+        if (mended or b"\\u0000" in text) and call.phase == "pre":
             _refuse_ambiguous_text(call, mended)
         return call
 
-    def _decode(self, text: str) -> Event:
+    def _decode(self, text: bytes) -> Event:
         try:
             return self._decode_strictly(text)
         except msgspec.ValidationError:
@@ -149,7 +153,7 @@ def _refuse_ambiguous_text(call: Call, mended: bool) -> None:
     judged = msgspec.json.encode([call.tool, args, call.cwd, call.home]).replace(b"\\\\", b"")
     if b"\\u0000" in judged:
         raise BadEvent("The call holds a raw NUL character, so what would run is unclear. Write it as an escape.")
-    if mended and "\ufffd".encode() in judged:
+    if mended and _REPLACEMENT in judged:
         raise BadEvent("The call holds a lone Unicode surrogate, so what would run is unclear. Send valid text.")
 
 

@@ -26,6 +26,7 @@ from hookgate.server.devices.desk import Desk
 from hookgate.server.hooks import HookRoutes, is_hook_path
 from hookgate.server.settings import ServerSettings
 from hookgate.server.worker import open_worker
+from hookgate.workers import return_freed_memory
 
 # Beside the hook routes, all that --port serves once there is an --admin-port.
 HOOK_PORT_PATHS = frozenset({"/healthz", "/readyz", *HOOK_TOKEN_PATHS, *fleet.PATHS})
@@ -95,6 +96,7 @@ class App:
             # What exists now lives as long as the process: scanning it would only stall hooks.
             gc.freeze()
             gc.set_threshold(10_000)
+            return_freed_memory()
             yield
 
 

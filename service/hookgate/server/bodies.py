@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 from time import monotonic
 
-from litestar.types import Receive
+from litestar.types import Receive, ReceiveMessage
 
 from hookgate.model.errors import BadEvent, DeadlineExceeded, Overloaded, Refusal
 from hookgate.model.limits import MAX_BODY_BYTES, check_body_size
@@ -14,6 +14,8 @@ MAX_BUFFERED_BYTES = 4 * MAX_BODY_BYTES
 SMALL_BYTES = 64 * 2**10
 PAUSE_SECONDS = 2
 UPLOAD_SECONDS = 6
+# In a request's scope, once all of it has come. Reading it then needs no time limit.
+ARRIVED = "hookgate.arrived"
 
 
 class Bodies:
@@ -23,7 +25,7 @@ class Bodies:
         self.uploading = 0
         self._buffered = 0
 
-    async def read(self, receive: Receive, limit: int = MAX_BODY_BYTES) -> bytes:
+    async def read(self, receive: Receive, has_arrived: bool = False, limit: int = MAX_BODY_BYTES) -> bytes:
         """The caller must `release` what it gets."""
         chunks: list[bytes] = []
         size, kept, more = 0, 0, True
@@ -31,8 +33,7 @@ class Bodies:
         self.uploading += 1
         try:
             while more:
-                async with asyncio.timeout(min(PAUSE_SECONDS, give_up - monotonic())):
-                    message = await receive()
+                message = await (receive() if has_arrived else _in_time(receive, give_up))
                 if message["type"] != "http.request":
                     raise BadEvent("The body was cut off.")
                 chunk, more, is_whole = message["body"], message["more_body"], size == kept
@@ -59,3 +60,8 @@ class Bodies:
 
     def release(self, body: bytes) -> None:
         self._buffered -= len(body)
+
+
+async def _in_time(receive: Receive, give_up: float) -> ReceiveMessage:
+    async with asyncio.timeout(min(PAUSE_SECONDS, give_up - monotonic())):
+        return await receive()

@@ -18,7 +18,7 @@ from hookgate.mcp.upstreams import PATH, McpSettings, listed_upstreams
 from hookgate.model.call import ALL_TENANTS
 from hookgate.model.errors import BadEvent, BadToken, HookgateError, NotFound, StoreError, TooLarge, UnknownRoute
 from hookgate.server.auth import bearer
-from hookgate.server.bodies import Bodies
+from hookgate.server.bodies import ARRIVED, Bodies
 from hookgate.server.connections import KNOWN
 from hookgate.state.tokens import Token
 
@@ -42,7 +42,7 @@ class Gateway:
         out, visit = Downstream(send), None
         try:
             visit = await self._visit(scope)
-            body = await self._bodies.read(receive)
+            body = await self._bodies.read(receive, ARRIVED in scope)
         except HookgateError as error:
             if visit is None:
                 await self._bodies.discard(receive)

@@ -18,7 +18,7 @@ from hookgate.model.call import Call, Phase
 from hookgate.model.errors import BadEvent, BadToken, Overloaded, Refusal, StoreError, UnknownRoute
 from hookgate.model.verdict import Verdict
 from hookgate.server.auth import bearer
-from hookgate.server.bodies import Bodies
+from hookgate.server.bodies import ARRIVED, Bodies
 from hookgate.server.connections import KNOWN
 from hookgate.server.metrics import Metrics
 from hookgate.state.tokens import Token
@@ -64,7 +64,7 @@ class HookRoutes:
             arrived = monotonic()
             token = await self._authenticate(headers)
             scope[KNOWN], spent = True, monotonic() - arrived
-            body = await self._bodies.read(receive)
+            body = await self._bodies.read(receive, ARRIVED in scope)
             started = monotonic()
             call = await self._decode(scope, host, phase, token, body)
             spare = self._spare_seconds(headers.get(b"x-hookgate-timeout"))

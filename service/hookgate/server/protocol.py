@@ -1,11 +1,13 @@
 """uvicorn's HTTP, bounded in time and memory, and with no case left in which a hook gets an error, and so an allow."""
 
 import asyncio
+from typing import Any, cast
 
 import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from hookgate.model.errors import Overloaded, Refusal, UnknownRoute
+from hookgate.server.bodies import ARRIVED
 from hookgate.server.connections import KNOWN, Connections
 
 MAX_HEAD_BYTES = 32 * 2**10
@@ -15,6 +17,24 @@ LINGER_SECONDS = 2
 
 _MALFORMED = "The request is not valid HTTP, has an unknown method, or is pipelined too deeply. Use POST."
 _open = Connections()
+
+
+class _HeadWithBody:
+    """A transport for one reply. Unless that is a stream, its head leaves with its body: one packet, and not two."""
+
+    def __init__(self, transport: asyncio.Transport) -> None:
+        self._transport = transport
+        self._head: bytes | None = None
+
+    def write(self, data: bytes) -> None:
+        if self._head is None and b"\r\ncontent-length:" in data:
+            self._head = data
+        else:
+            self._transport.write(self._head + data if self._head else data)
+            self._head = b""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._transport, name)
 
 
 class ClosedProtocol(HttpToolsProtocol):
@@ -67,10 +87,16 @@ class ClosedProtocol(HttpToolsProtocol):
         self._was_known = self._was_known or self.is_known
         self._head_bytes = 0
         super().on_headers_complete()
+        if self.scope["method"] == "POST" and not self.expect_100_continue and not self.parser.should_upgrade():
+            self.cycle.transport = cast(asyncio.Transport, _HeadWithBody(self.transport))
 
     def on_body(self, body: bytes) -> None:
         self._head_bytes = 0
         super().on_body(body)
+
+    def on_message_complete(self) -> None:
+        cast(dict[str, object], self.scope)[ARRIVED] = True
+        super().on_message_complete()
 
     def give_way(self) -> None:
         """A request may be on its way, so a new connection is answered too."""
