@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from posixpath import basename
 
 import msgspec
+from msgspec.structs import replace
 
 from hookgate.analysis.collector import Collector
 from hookgate.analysis.replay import ARGUMENTS, RUN_FOLDER, append_effects
@@ -30,45 +31,64 @@ _MAX_REMEMBERED = 4000
 _TOO_MANY_VERSIONS = Effects(opaque=[Opaque("unread", "The script has been rewritten too often. Use a new name.")])
 
 
+class _Scripts:
+    """The effects of each script, and for those that are read, the state of that reading."""
+
+    def __init__(self, writer: Collector) -> None:
+        self.found: dict[str, Effects] = {}
+        self._readers: dict[str, Collector] = {}
+        self._writer, self._work = writer, Work(writer.deadline)
+
+    def effects_of(self, name: str) -> Effects:
+        if name not in self.found:
+            self._writer.spend()
+            self.found[name] = Effects()
+        return self.found[name]
+
+    def reader_of(self, name: str) -> Collector:
+        if not (reader := self._readers.get(name)):
+            reader = self._readers[name] = Collector(self._writer.zones, self._writer.runners, self._work, {}, {}, {})
+        reader.effects = self.effects_of(name)
+        return reader
+
+
 def written_scripts(collector: Collector) -> dict[str, Effects]:
-    readers: dict[str, Collector] = {}
-    work = Work(collector.deadline)
-
-    def reader_of(name: str) -> Collector:
-        if name not in readers:
-            collector.spend()
-            readers[name] = Collector(collector.zones, collector.runners, work, {}, {}, {})
-        return readers[name]
-
+    scripts = _Scripts(collector)
+    found = scripts.found
     first_paths: dict[tuple[str, ...], str] = {}
     for path, versions in collector.contents.items():
         if not is_known(path):
             continue
         # A host's relative path has two readings, so one text is often written to both.
         first = first_paths.setdefault(tuple(versions), path)
-        is_twin = first != path and first in readers and first.endswith(path) and not collector.copied
-        if is_twin and (moved := _moved(readers[first].effects, first, path, versions)):
-            reader_of(path).effects = moved
+        is_twin = first != path and first in found and first.endswith(path) and not collector.copied
+        if is_twin and (moved := _moved(found[first], first, path, versions)):
+            collector.spend()
+            found[path] = moved
             continue
         for body in dict.fromkeys(versions):
             if not has_text(body):
                 # A download can be run whatever its name.
                 if collector.unknowns.hosts(body):
-                    _read("shell", body, Scope(reader_of(path), RUN_FOLDER), collector)
+                    _read("shell", body, Scope(scripts.reader_of(path), RUN_FOLDER), collector)
             elif holds_tasks(path):
-                _read_tasks(path, body, reader_of, collector)
-            elif language := _language(path, body):
-                _read(language, body, Scope(reader_of(path), RUN_FOLDER, argv=[path, *ARGUMENTS]), collector)
-                if not script_language(path, body):
-                    readers[path].effects.opaque.append(READ_AS_SHELL)
+                _read_tasks(path, body, scripts.reader_of, collector)
+            elif (language := script_language(path, body)) or _may_be_sourced(path, body):
+                scope = Scope(scripts.reader_of(path), RUN_FOLDER, argv=[path, *ARGUMENTS])
+                _read(language or "shell", body, scope, collector)
+                if not language:
+                    found[path].opaque.append(READ_AS_SHELL)
             elif not path.startswith("/dev/"):
-                append_effects(reader_of(path).effects, NOT_READ)
+                scripts.effects_of(path).opaque += map(replace, NOT_READ.opaque)
         for effects in collector.copied.get(path, ()):
-            append_effects(reader_of(path).effects, effects)
-        if path in readers:
-            readers[path].effects = without_repeats(readers[path].effects)
-    news = {name: _new_in(reader.effects, collector.remembered.get(name, ())) for name, reader in readers.items()}
-    return {name: effects for name, effects in news.items() if effects != _NOTHING}
+            append_effects(scripts.effects_of(path), effects)
+        if path in found:
+            found[path] = without_repeats(found[path])
+    return {
+        name: new
+        for name, effects in found.items()
+        if effects != _NOTHING and (new := _new_in(effects, collector.remembered.get(name, ()))) != _NOTHING
+    }
 
 
 def written_texts(collector: Collector) -> dict[str, str]:
@@ -77,9 +97,11 @@ def written_texts(collector: Collector) -> dict[str, str]:
     texts = {}
     for path, versions in collector.contents.items():
         before = collector.disk.earlier_texts(path)[:1] if path in appended else [""]
-        text = "".join(before) + versions[-1]
-        is_whole = before and path not in collector.disk.patched and is_known(path + text)
-        if is_whole and 0 < len(text) <= _LONGEST_READ and (holds_tasks(path) or script_language(path, text)):
+        if not before or path in collector.disk.patched:
+            continue
+        text = before[0] + versions[-1]
+        is_script = 0 < len(text) <= _LONGEST_READ and (script_language(path, text) or holds_tasks(path))
+        if is_script and is_known(path) and is_known(text):
             texts[path] = text
     return texts
 
@@ -111,9 +133,10 @@ def _read_tasks(path: str, body: str, reader_of: Callable[[str], Collector], wri
         _read("shell", code, Scope(reader, RUN_FOLDER, env, argv=[name]), writer)
 
 
-def _language(path: str, body: str) -> str:
-    longest = _LONGEST_SOURCED if _SOURCED.search(path) else _LONGEST_PLAIN if _PLAIN.search(path) else 0
-    return script_language(path, body) or ("shell" if len(body) <= longest else "")
+def _may_be_sourced(path: str, body: str) -> bool:
+    if len(body) > _LONGEST_SOURCED:
+        return False
+    return bool(_SOURCED.search(path) or (len(body) <= _LONGEST_PLAIN and _PLAIN.search(path)))
 
 
 def _read(language: str, body: str, scope: Scope, writer: Collector) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from fnmatch import fnmatchcase
-from posixpath import basename, splitext
+from posixpath import basename
 
 from hookgate.analysis.programs.interpreters import language_of
 from hookgate.analysis.replay import replay
@@ -34,7 +34,12 @@ _SUFFIXES = {
 def script_language(path: str, body: str) -> str:
     """The language that a script's first line or its name gives, or empty."""
     shebang = _SHEBANG.match(body)
-    return (shebang and language_of(basename(shebang[1]))) or _SUFFIXES.get(splitext(path)[1].lower(), "")
+    return (shebang and language_of(basename(shebang[1]))) or _SUFFIXES.get(_suffix(path), "")
+
+
+def _suffix(path: str) -> str:
+    _, dot, suffix = path.rpartition("/")[2].lstrip(".").rpartition(".")
+    return dot and dot + suffix.lower()
 
 
 def run_script(path: str, language: str, scope: Scope, run: Callable[[str], str] | None = None) -> str:
@@ -66,13 +71,7 @@ def run_script(path: str, language: str, scope: Scope, run: Callable[[str], str]
         # What a pattern or an unpacked archive hides is known only by where it came from.
         scope.flow("".join(scope.written_at(path)) if not bodies else "", "interpreter", runner)
     versions = _readable_as(language, versions, path, scope)
-    if (
-        not bodies
-        and not run
-        and language
-        and splitext(path)[1]
-        and _SUFFIXES.get(splitext(path)[1].lower()) != language
-    ):
+    if not bodies and not run and language and (suffix := _suffix(path)) and _SUFFIXES.get(suffix) != language:
         # Had the session written it, it would not have been remembered as this language.
         scope.opaque("unread" if versions else "code", "A file that is not named as such a script is run as one.", path)
     elif not versions and not any(map(has_text, bodies)):

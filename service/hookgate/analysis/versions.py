@@ -1,13 +1,14 @@
 """What a new version of a script adds to those that are remembered, so that rewriting it makes no call slower."""
 
 from collections.abc import Sequence
+from itertools import count
 from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hookgate.model.effects import Effects, Opaque
+from hookgate.model.effects import Command, Effects, Opaque
 
 Item = TypeVar("Item")
 
@@ -18,38 +19,49 @@ READ_AS_SHELL = Opaque("script", "The file was read as shell when it was written
 _INDEXES = ("command", "origin_command", "file", "fed_by")
 _OWNED = ("files", "network", "actions", "opaque")
 _FEW = 200
+_encode = msgspec.json.Encoder().encode
 
 
 def size_of(effects: Effects) -> int:
-    return len(effects.commands) + sum(len(getattr(effects, kind)) for kind in _OWNED)
+    return (
+        len(effects.commands) + len(effects.files) + len(effects.network) + len(effects.actions) + len(effects.opaque)
+    )
 
 
 def without_repeats(effects: Effects) -> Effects:
-    """A loop, or a variable with several values, has a command read many times over. Each effect is needed once."""
+    """A loop, or a variable with several values, has a command read many times over. Each effect is needed once.
+
+    This uses up `effects`.
+    """
     if size_of(effects) <= _FEW:
         return effects
-    once = Effects()
+    commands: list[Command] = []
     places: dict[bytes, int] = {}
-
-    def place(items: list[Item], item: Item) -> int:
-        index = places.setdefault(msgspec.json.encode((id(items), item)), len(items))
-        if index == len(items):
-            items.append(item)
-        return index
-
-    command_at = {-1: -1}
-    for n, command in enumerate(effects.commands):
-        command_at[n] = place(once.commands, replace(command, fed_by=[command_at[each] for each in command.fed_by]))
-    file_at = {-1: -1}
-    for n, file in enumerate(effects.files):
-        file_at[n] = place(once.files, replace(file, command=command_at[file.command]))
-    for kind in ("network", "actions", "opaque"):
+    command_at: list[int] = []
+    for command in effects.commands:
+        if command.fed_by:
+            command.fed_by = [command_at[each] for each in command.fed_by]
+        command_at.append(places.setdefault(_encode(command), len(commands)))
+        if len(places) > len(commands):
+            commands.append(command)
+    command_at.append(-1)  # So that no command stays no command.
+    for kind in (*_OWNED, "flows"):
         for item in getattr(effects, kind):
-            place(getattr(once, kind), replace(item, command=command_at[item.command]))
+            item.command = command_at[item.command]
+    files, file_at = _distinct(effects.files)
+    file_at.append(-1)
     for flow in effects.flows:
-        ends = {"command": command_at[flow.command], "origin_command": command_at[flow.origin_command]}
-        place(once.flows, replace(flow, file=file_at[flow.file], **ends))
-    return once
+        flow.origin_command, flow.file = command_at[flow.origin_command], file_at[flow.file]
+    others = {kind: _distinct(getattr(effects, kind))[0] for kind in ("network", "flows", "opaque", "actions")}
+    return Effects(commands, files, **others)
+
+
+def _distinct(items: list[Item]) -> tuple[list[Item], list[int]]:
+    """Each of `items` once, and where each has gone."""
+    keys = list(map(_encode, items))
+    kept = dict(zip(keys, items, strict=True))
+    places = dict(zip(kept, count()))
+    return list(kept.values()), list(map(places.__getitem__, keys))
 
 
 def added_by(version: Effects, earlier: Sequence[Effects]) -> Effects:

@@ -15,9 +15,9 @@ _DECLARED = re.compile(r"([A-Za-z_]\w*)(?:(\+?)=(.*))?", re.DOTALL)
 
 def _cd(shell: Shell, call: Invocation) -> str:
     if call.name == "pushd":
-        shell.folders.append(shell.scope.cwd)
+        shell.folders += (shell.scope.cwd,)
     if call.name == "popd":
-        target = shell.folders.pop() if shell.folders else "."
+        target, shell.folders = shell.folders[-1] if shell.folders else ".", shell.folders[:-1]
     elif call.operands in ([], ["-"]):
         target = "".join(shell.lookup("OLDPWD" if call.operands else "HOME"))
     else:
@@ -44,7 +44,7 @@ def _declare(shell: Shell, call: Invocation) -> str:
         if shell.hidden and call.name in ("local", "declare", "typeset") and not call.has("-g"):
             shell.hidden[-1].setdefault(name, shell.state.variables.get(name))
         if call.name == "export" or call.has("-x"):
-            shell.state.exported.add(name)
+            shell.state.export(name)
         if value is not None:
             value = "".join(shell.lookup(name)[:1]) + value if append else value
             refers = call.has("-n") and call.name != "export"
@@ -57,7 +57,7 @@ def _declare(shell: Shell, call: Invocation) -> str:
 
 def _unset(shell: Shell, call: Invocation) -> str:
     for name in filter(str.isidentifier, call.operands):
-        shell.state.functions.pop(name, None)
+        shell.state.undefine(name)
         if not call.has("-f"):
             shell.assign(name, (" \t\n",) if name == "IFS" else ())
     return ""
@@ -156,13 +156,14 @@ def _trap(shell: Shell, call: Invocation) -> str:
 def _alias(shell: Shell, call: Invocation) -> str:
     for name, equals, value in (operand.partition("=") for operand in call.operands):
         if equals:
-            shell.state.aliases[name] = value
+            shell.state.alias(name, value)
     return ""
 
 
 def _hash(shell: Shell, call: Invocation) -> str:
     if program := call.value("-p"):
-        shell.state.aliases |= dict.fromkeys(call.operands, program)
+        for name in call.operands:
+            shell.state.alias(name, program)
     return ""
 
 
@@ -170,9 +171,9 @@ def _command(shell: Shell, call: Invocation) -> str:
     if call.has("-v", "-V"):
         return "".join(f"/usr/bin/{name}\n" for name in call.operands)
     if call.operands:
-        with shell.nested():
-            shell.scope.wrappers += (call.name,)
-            shell.invoke(call.operands, dict(call.scope.env), functions=False)
+        outer = shell.enter(call.name)
+        shell.invoke(call.operands, call.scope.env, functions=False)
+        shell.leave(outer)
     return ""
 
 

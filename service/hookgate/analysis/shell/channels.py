@@ -15,13 +15,14 @@ class Channel(Struct, eq=False):
     text: str = ""
     """What is left to read."""
     write: Callable[[str, Scope], None] | None = None
+    fills_file: bool = False
 
 
 Descriptors = dict[str, Channel]
 
 
 def capturing(output: list[str]) -> Channel:
-    return Channel(write=lambda text, _: output.append(text))
+    return Channel("", lambda text, _: output.append(text))
 
 
 TERMINAL = Channel(write=lambda text, scope: scope.collector.show(text))
@@ -46,6 +47,8 @@ def redirect(descriptors: Descriptors, descriptor: str, operator: str, target: s
 
 
 def _open(path: str, operator: str, scope: Scope) -> Channel:
+    if path == "/dev/null":
+        return Channel()
     if path.startswith(("/dev/tcp/", "/dev/udp/")):
         reply = scope.read(path)
         connection = scope.collector.effects.network[-1]
@@ -59,4 +62,5 @@ def _open(path: str, operator: str, scope: Scope) -> Channel:
     if operator not in ("<", "<&"):
         scope.write(path, "", append=operator.endswith(">>") or operator == "<>")
         channel.write = lambda text, writer: writer.fill(path, text)
+        channel.fills_file = True
     return channel

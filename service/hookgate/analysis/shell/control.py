@@ -1,12 +1,12 @@
 """Lists, pipelines, branches and loops. Where the text does not tell which way a script goes, every way is taken."""
 
 import re
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
 
 from hookgate.analysis.shell import syntax
 from hookgate.analysis.shell.channels import Channel, capturing
 from hookgate.analysis.shell.machine import Shell
+from hookgate.analysis.shell.reruns import Reruns
 from hookgate.analysis.shell.state import Definition, State, Value
 from hookgate.analysis.shell.syntax import Node
 from hookgate.analysis.shell.variation import mentioned_variables, sketches
@@ -21,6 +21,7 @@ _ALWAYS = {
     "until": re.compile(r"(?:/[\w/]*/)?false|0"),
 }
 _NAME = re.compile(r"-{0,2}[A-Za-z][\w:.-]*", re.ASCII)
+_MOST_FEEDERS = 64
 _LEAVES_LOOP = frozenset({"break", "exit", "return"})
 
 
@@ -58,14 +59,14 @@ def _chain(shell: Shell, chain: syntax.Chain) -> None:
         previous = node
     shell.keep_possible(failures)
     if stops:
-        shell.merge([*stops, shell.state])
+        shell.merge(stops)
 
 
 def _is_test(shell: Shell, node: Node) -> bool:
     if not isinstance(node, int):
         return True
     command = shell.script.commands[node]
-    return command.inert or any(isinstance(word, str) and word in _TESTS for word in command.words[:1])
+    return command.inert or (bool(command.words) and isinstance(word := command.words[0], str) and word in _TESTS)
 
 
 def _leaves(shell: Shell, node: Node) -> bool:
@@ -81,7 +82,8 @@ def _leaves(shell: Shell, node: Node) -> bool:
 
 def _pipeline(shell: Shell, pipeline: syntax.Pipeline) -> None:
     commands = shell.scope.collector.effects.commands
-    first, stdin = len(commands), shell.descriptors["0"]
+    reused = shell.reruns.reused
+    first, first_reused, stdin = len(commands), len(reused), shell.descriptors["0"]
     for n, stage in enumerate(pipeline.stages, 1):
         output: list[str] = []
         inner = shell.subshell()
@@ -89,7 +91,10 @@ def _pipeline(shell: Shell, pipeline: syntax.Pipeline) -> None:
         if n < len(pipeline.stages):
             inner.descriptors["1"] = capturing(output)
         if n > 1:
-            inner.scope.fed_by = range(max(first, len(commands) - 64), len(commands))
+            feeders: Sequence[int] = range(max(first, len(commands) - _MOST_FEEDERS), len(commands))
+            if len(reused) > first_reused:
+                feeders = sorted({*feeders, *reused[max(first_reused, len(reused) - _MOST_FEEDERS) :]})
+            inner.scope.fed_by = tuple(feeders)
         inner.run(stage)
         stdin = Channel("".join(output))
     if isinstance(stage, int) and shell.script.commands[stage].words[:1] == ["read"]:
@@ -100,12 +105,14 @@ def _pipeline(shell: Shell, pipeline: syntax.Pipeline) -> None:
 def _choice(shell: Shell, choice: syntax.Choice) -> None:
     for test in choice.tests:
         shell.run(test)
-    branches = _possible_branches(shell, choice)
-    staying = [branch for branch in branches if not _leaves(shell, branch)]
-    for branch in [branch for branch in branches if _leaves(shell, branch)]:
-        shell.subshell().run(branch)
+    staying = []
+    for branch in _possible_branches(shell, choice):
+        if _leaves(shell, branch):
+            shell.subshell().run(branch)
+        else:
+            staying.append(branch)
     if staying:
-        shell.either([partial(shell.run, branch) for branch in staying])
+        shell.either(shell.run, staying)
 
 
 def _possible_branches(shell: Shell, choice: syntax.Choice) -> list[Node]:
@@ -139,6 +146,11 @@ def _settled_word(shell: Shell, word: syntax.Word) -> str:
 def _while(shell: Shell, loop: syntax.While) -> None:
     commands = shell.scope.collector.effects.commands
     first, outer = len(commands), shell.scope.loop
+    condition = shell.script.commands[loop.condition].source if isinstance(loop.condition, int) else ""
+    always, reruns = _ALWAYS[loop.keyword].fullmatch(condition.strip()), shell.reruns
+    if always:
+        # Its commands may be marked as endless, so none of them can stand for one outside it, or the reverse.
+        shell.reruns = Reruns()
     shell.scope.loop = outer or "bounded"
     stdin, first_jump = shell.descriptors["0"], len(shell.jumps)
     # A second round shows what the first one's assignments lead to. `while read` goes on to the last known line.
@@ -150,12 +162,12 @@ def _while(shell: Shell, loop: syntax.While) -> None:
         shell.run(loop.body)
         changed = shell.state.variables != before.variables
         shell.land(first_jump)
-        shell.merge([before, shell.state])
+        shell.merge([before])
         if not (stdin.text if reads else changed and not (round_number or outer or sketches(shell.scope))):
             break
-    shell.scope.loop = outer
-    condition = shell.script.commands[loop.condition].source if isinstance(loop.condition, int) else ""
-    always = _ALWAYS[loop.keyword].fullmatch(condition.strip())
+    shell.scope.loop, shell.reruns = outer, reruns
+    if always:
+        reruns.forget_files()
     if always and not any(command.program in _LEAVES_LOOP for command in commands[first:]):
         for command in commands[first:]:
             command.loop = "endless"
@@ -183,7 +195,7 @@ def _for(shell: Shell, loop: syntax.For) -> None:
 
 def _define(shell: Shell, function: syntax.Function) -> None:
     name = shell.text(shell.script.commands[function.name].words[0])
-    shell.state.functions[name] = (Definition(function.body, shell.script),)
+    shell.state.define(name, Definition(function.body, shell.script))
 
 
 def _with_redirects(shell: Shell, node: syntax.Redirected) -> None:

@@ -1,9 +1,12 @@
 """Turns words into the fields that a program would get."""
 
 import re
-from abc import ABC, abstractmethod
-from fnmatch import fnmatchcase
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from fnmatch import translate
 from functools import lru_cache
+
+from msgspec import Struct
 
 from hookgate.analysis.scope import Scope
 from hookgate.analysis.shell.state import ARGUMENTS, State
@@ -16,9 +19,10 @@ _NUMBERS = frozenset({"$", "?", "!", "#", "-", "RANDOM", "SECONDS", "LINENO", "P
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASS|CREDENTIAL|DSN|(?:DATABASE|DB|POSTGRES|MONGO|REDIS)_UR", re.IGNORECASE)
 _INTEGER = re.compile(r"\s*\(?(-?[0-9]{1,9})\)?\s*")
 _LONGEST_MATCHED = 512
+_SPLIT = (Parameter, Substitution)
 
 
-class Expander(ABC):
+class Expander(Struct, eq=False):
     scope: Scope
     state: State
 
@@ -34,7 +38,7 @@ class Expander(ABC):
             if isinstance(word, str):
                 fields.append(word)
             else:
-                fields += self._split(word)
+                self._split(word, fields)
         return fields
 
     def text(self, word: Word) -> str:
@@ -59,26 +63,33 @@ class Expander(ABC):
             return (self.scope.collector.unknowns.add(f"${name}", may_be_empty=name != "0"),)
         return arguments[int(name[:9]) - 1 :][:1] if name.isdecimal() else arguments
 
-    def _split(self, parts: list[Part]) -> list[str]:
-        # Each field is a list of pieces. One with no pieces at all is dropped, unlike one that holds an empty string.
-        fields: list[list[str]] = [[]]
+    def _split(self, parts: list[Part], fields: list[str]) -> None:
+        # A field that nothing has started is dropped, unlike one that holds an empty string.
+        field, started = "", False
         for part in parts:
             if isinstance(part, str):
-                fields[-1].append(part)
+                field, started = field + part, True
                 continue
-            splits = isinstance(part, Parameter | Substitution) and not part.quoted
-            for n, value in enumerate(self._values(part)):
-                if n:
-                    fields.append([])
-                if not splits:
-                    fields[-1].append(value)
-                    continue
-                separators = "".join(self.lookup("IFS"))
-                first, *rest = _splitter(separators).split(value) if separators else [value]
-                # bash leaves a `~` from a variable as it is, but the home is what its author meant.
-                fields[-1] += [first if fields[-1] else self.scope.expand_user(first)] if first else []
-                fields += [[self.scope.expand_user(piece)] if piece else [] for piece in rest]
-        return ["".join(pieces) for pieces in fields if pieces]
+            splits = isinstance(part, _SPLIT) and not part.quoted
+            pieces = self._pieces(self._values(part)) if splits else self._values(part)
+            follows = False
+            for piece in pieces:
+                if follows and started:
+                    fields.append(field)
+                    field, started = "", False
+                follows = True
+                if piece or not splits:
+                    # bash leaves a `~` from a variable as it is, but the home is what its author meant.
+                    field += self.scope.expand_user(piece) if splits and not started and piece[0] == "~" else piece
+                    started = True
+        if started:
+            fields.append(field)
+
+    def _pieces(self, values: tuple[str, ...]) -> Sequence[str]:
+        if not (separators := "".join(self.lookup("IFS"))):
+            return values
+        split = _splitter(separators)
+        return split(values[0]) if len(values) == 1 else [piece for value in values for piece in split(value)]
 
     def _values(self, part: Tilde | Parameter | Substitution | Arithmetic | Unsplit) -> tuple[str, ...]:
         values: tuple[str, ...]
@@ -93,12 +104,13 @@ class Expander(ABC):
             values = (self.scope.unknown(f"$(({self.text(part.expression)}))"),)
         else:
             values = (self.text(part.word),)
-        self.scope.collector.spend(sum(map(len, values)) + len(values))
+        self.scope.collector.spend(len(values[0]) + 1 if len(values) == 1 else sum(map(len, values)) + len(values))
         return values
 
     def _parameter(self, parameter: Parameter) -> tuple[str, ...]:
         name = parameter.name
-        values = self.lookup(name)
+        if (values := self.state.variables.get(name)) is None:
+            values = self.lookup(name)
         is_plain = parameter.index is None and not (parameter.operator or parameter.operand or parameter.prefix)
         if is_plain and name not in (ARGUMENTS, "*"):
             return values[:1] or ("",)
@@ -155,8 +167,13 @@ class Expander(ABC):
 
 
 @lru_cache(maxsize=16)
-def _splitter(separators: str) -> re.Pattern[str]:
-    return re.compile(f"[{re.escape(separators)}]+")
+def _splitter(separators: str) -> Callable[[str], list[str]]:
+    return re.compile(f"[{re.escape(separators)}]+").split
+
+
+@lru_cache(maxsize=256)
+def _pattern(glob: str) -> re.Pattern[str]:
+    return re.compile(translate(glob))
 
 
 def _glimpses_key(name: str, operation: str) -> bool:
@@ -170,10 +187,12 @@ def _transform(value: str, operator: str, operand: str, replacement: str) -> str
     match operator:
         case "#" | "##":
             order = cuts if operator == "#" else reversed(cuts)
-            return next((value[cut:] for cut in order if fnmatchcase(value[:cut], operand)), value)
+            matches = _pattern(operand).match
+            return next((value[cut:] for cut in order if matches(value, 0, cut)), value)
         case "%" | "%%":
             order = cuts if operator == "%%" else reversed(cuts)
-            return next((value[:cut] for cut in order if fnmatchcase(value[cut:], operand)), value)
+            matches = _pattern(operand).match
+            return next((value[:cut] for cut in order if matches(value, cut)), value)
         case "/" | "//" if not re.search(r"[*?\[]", operand):
             return value.replace(operand, replacement, 1 if operator == "/" else -1) if operand else value
         case "^^" | ",,":

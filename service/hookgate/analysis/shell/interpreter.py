@@ -1,6 +1,6 @@
 """Follows a shell script without running it: its variables, functions, descriptors and simple commands."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import partial
 
 from msgspec.structs import replace
@@ -13,6 +13,7 @@ from hookgate.analysis.shell.channels import TERMINAL, Channel, Descriptors, cap
 from hookgate.analysis.shell.control import RUNNERS
 from hookgate.analysis.shell.machine import Shell
 from hookgate.analysis.shell.reader import read_script
+from hookgate.analysis.shell.reruns import Reruns, Run
 from hookgate.analysis.shell.state import ARGUMENTS, CWD, TRACING, Definition, State, Value
 from hookgate.analysis.shell.syntax import Assignment, Node, Redirect, Script, Simple, Substitution
 from hookgate.analysis.shell.variation import gives_up, run_unfolded, value_choices
@@ -21,21 +22,22 @@ from hookgate.analysis.unknowns import has_text
 
 # These only hand their arguments on, so a value that stands for several can stay as it is.
 _PASS_ON = frozenset({"echo", "printf", "[", "test", "dirname", "basename", "expr", *BUILTINS})
+_NO_SCRIPT = Script(0, [])
 _CALLED_BY_THE_SHELL = ("command_not_found_handle", "command_not_found_handler")
 
 
 def analyse_shell(code: str, scope: Scope) -> str:
     output: list[str] = []
-    variables: dict[str, Value] = {name: (value,) for name, value in scope.env.items()}
+    variables: dict[str, Value] = {name: (value,) for name, value in scope.env.items()} if scope.env else {}
     variables[CWD] = (scope.cwd,)
     if scope.argv:
         variables |= {"0": (scope.argv[0],), "BASH_SOURCE": (scope.argv[0],), ARGUMENTS: tuple(scope.argv[1:])}
     if scope.wrappers and _starts_traced(code, scope):
         variables[TRACING] = ("on",)
     descriptors = {"0": Channel(scope.stdin), "1": capturing(output), "2": TERMINAL}
-    shell = _Interpreter(
-        scope, State(variables, set(scope.env), functions=dict(scope.collector.exported_functions)), descriptors
-    )
+    state = State(variables, set(scope.env), {}, scope.collector.exported_functions.copy())
+    shell = _Interpreter(scope, state, descriptors, _NO_SCRIPT, Reruns())
+    scope.collector.spend(len(code), is_code=True)
     shell.run_code(code)
     for owner, handler in shell.traps:
         owner.evaluate(handler, "trap")
@@ -52,20 +54,31 @@ def _starts_traced(code: str, scope: Scope) -> bool:
     return bool(starter and starter.program.endswith("sh") and ("-x" in starter.flags or "xtrace" in starter.args))
 
 
+def _start(argv: list[str], env: Mapping[str, str], stdin: str, outer: Scope) -> Run:
+    scope = replace(outer)
+    scope.stdin = stdin
+    if env:
+        scope.env = {**scope.env, **env}
+    if scope.collector.unknowns.folded and argv[0] not in _PASS_ON:
+        run_unfolded(argv, scope)
+    return scope, record_command(argv, scope) if argv[0] in BUILTINS else run_program(argv, scope)
+
+
 class _Interpreter(Shell):
     def run_code(self, code: str) -> None:
-        self.scope.collector.spend(len(code))
-        script = read_script(code, self.scope.collector.spend)
+        if not (script := self.scripts.get(code)):
+            script = self.scripts[code] = read_script(code, self.scope.collector.spend)
         if script.problem:
             self.scope.opaque("syntax", script.problem, code)
         self.run_in(script, script.tree)
 
     def evaluate(self, code: str, runner: str) -> None:
         """Run text in this shell, as `eval` and `source` do."""
-        with self.nested():
-            self.scope.wrappers += (runner,)
-            self.scope.note_code("shell", code)
-            self.run_code(code)
+        outer = self.enter(runner)
+        self.scope.note_code("shell", code)
+        self.scope.collector.spend(len(code))
+        self.run_code(code)
+        self.leave(outer)
 
     def run_in(self, script: Script, node: Node) -> None:
         outer, self.script = self.script, script
@@ -73,27 +86,23 @@ class _Interpreter(Shell):
         self.script = outer
 
     def run(self, node: Node) -> None:
-        if isinstance(node, int):
-            self._simple(self.script.commands[node])
-        else:
+        if not isinstance(node, int):
             self.scope.collector.spend()
-            RUNNERS[type(node)](self, node)
+            return RUNNERS[type(node)](self, node)
+        command = self.script.commands[node]
+        if self.state.alternatives and (choices := value_choices(command, self.state, self.scope)):
+            return self.either(partial(self._execute_with, command), choices)
+        return self._execute(command)
 
     def run_functions(self, names: Iterable[str], arguments: Value = None) -> None:
         """Run functions that may be called in a way that the text does not show."""
         for name in [name for name in names if name not in self.calls]:
             for definition in filter(None, self.state.functions.get(name, ())):
-                self.subshell()._call(name, definition, arguments)
+                self.subshell()._call(name, arguments, definition)
 
     # Simple commands
 
-    def _simple(self, command: Simple) -> None:
-        if self.state.alternatives and (choices := value_choices(command, self.state, self.scope)):
-            self.either([partial(self._execute_with, choice, command) for choice in choices])
-        else:
-            self._execute(command)
-
-    def _execute_with(self, values: dict[str, Value], command: Simple) -> None:
+    def _execute_with(self, command: Simple, values: dict[str, Value]) -> None:
         for name, value in values.items():
             self.state.choose(name, value)
         self.publish()
@@ -140,13 +149,11 @@ class _Interpreter(Shell):
         self.assign(name, values)
 
     def _trace(self, *words: str) -> None:
-        if write := self.descriptors["2"].write:
-            write(" ".join(words), self.scope)
+        self.emit(" ".join(words), self.scope, "2")
 
     def redirected(self, redirects: list[Redirect], for_command: bool = False) -> Descriptors:
         targets = [self.text(item.target) for item in redirects]
-        scope = replace(self.scope)
-        descriptors = self.descriptors.copy()
+        scope, descriptors = self.scope, self.descriptors.copy()
         effects = scope.collector.effects
         first_file, first_connection = len(effects.files), len(effects.network)
         for item, target in zip(redirects, targets, strict=True):
@@ -160,11 +167,11 @@ class _Interpreter(Shell):
                 self.subshell()._consume(consumer, "", scope)
             else:
                 redirect(descriptors, descriptor, item.operator, target, scope)
-        if for_command:
+        if for_command and len(effects.files) + len(effects.network) > first_file + first_connection:
             scope.collector.unclaimed += [*effects.files[first_file:], *effects.network[first_connection:]]
         return descriptors
 
-    def invoke(self, argv: list[str], env: dict[str, str], functions: bool = True) -> None:
+    def invoke(self, argv: list[str], env: Mapping[str, str], functions: bool = True) -> None:
         name = argv[0]
         if functions and name in self.state.aliases and name not in self.calls:
             self._alias(argv)
@@ -173,23 +180,22 @@ class _Interpreter(Shell):
                 return
             if not self.calls and (name == STAND_INS[0] or not has_text(name)):
                 self.run_functions(self.state.functions, tuple(argv[1:]))
-        scope = replace(self.scope)
-        scope.stdin = self.descriptors["0"].text
-        if env:
-            scope.env = {**scope.env, **env}
-        if scope.collector.unknowns.folded and name not in _PASS_ON:
-            run_unfolded(argv, scope)
-        if builtin := BUILTINS.get(name):
-            call = record_command(argv, scope)
-            output = "" if only_prints_help(call) else builtin(self, call)
+        scope, stdin = self.scope, self.descriptors["0"].text
+        if scope.loop or self.calls or scope.collector.repeats:
+            scope, output = self.reruns.once(_start, argv, env, stdin, scope)
         else:
-            output = run_program(argv, scope)
+            scope, output = _start(argv, env, stdin, scope)
+        if not isinstance(output, str):
+            output = "" if only_prints_help(output) else BUILTINS[name](self, output)
         if output:
             self.emit(output, scope)
 
-    def emit(self, output: str, scope: Scope) -> None:
-        if write := self.descriptors["1"].write:
-            write(output, scope)
+    def emit(self, output: str, scope: Scope, descriptor: str = "1") -> None:
+        channel = self.descriptors[descriptor]
+        if channel.write:
+            channel.write(output, scope)
+            if channel.fills_file:
+                self.reruns.forget_files()
 
     def _alias(self, argv: list[str]) -> None:
         shell = self.subshell()
@@ -197,7 +203,7 @@ class _Interpreter(Shell):
         shell.state.assign(ARGUMENTS, tuple(argv[1:]))
         shell.evaluate(self.state.aliases[argv[0]] + ' "$@"', "alias")
 
-    def _function(self, argv: list[str], env: dict[str, str]) -> bool:
+    def _function(self, argv: list[str], env: Mapping[str, str]) -> bool:
         """Call the function, and say whether the name may mean a program instead."""
         name, definitions = argv[0], self.state.functions[argv[0]]
         if name in self.calls:
@@ -212,18 +218,19 @@ class _Interpreter(Shell):
                 return None in definitions
             collector.sketched.add(spelled)
         for variable, value in env.items():
-            self.state.exported.add(variable)
+            self.state.export(variable)
             self.assign(variable, (value,))
-        self.either([partial(self._call, name, d, tuple(argv[1:])) for d in definitions if d])
+        self.either(partial(self._call, name, tuple(argv[1:])), list(filter(None, definitions)))
         return None in definitions
 
-    def _call(self, name: str, definition: Definition, arguments: Value) -> None:
+    def _call(self, name: str, arguments: Value, definition: Definition) -> None:
         self.calls.append(name)
         self.hidden.append({ARGUMENTS: self.state.variables.get(ARGUMENTS)})
         self.state.assign(ARGUMENTS, arguments)
         first_jump = len(self.jumps)
-        with self.nested():
-            self.run_in(definition.script, definition.body)
+        outer = self.enter()
+        self.run_in(definition.script, definition.body)
+        self.leave(outer)
         self.land(first_jump)
         for variable, value in self.hidden.pop().items():
             self.state.choose(variable, value)
@@ -247,7 +254,7 @@ class _Interpreter(Shell):
     def _capture(self, script: Script) -> str:
         output: list[str] = []
         shell = self.subshell()
-        shell.scope = shell.scope.nested()
+        shell.enter()
         shell.descriptors["1"] = capturing(output)
         shell.run_in(script, script.tree)
         return "".join(output)
@@ -259,6 +266,6 @@ class _Interpreter(Shell):
 
     def _consume(self, script: Script, text: str, writer: Scope) -> None:
         shell = self.subshell()
-        shell.scope = shell.scope.nested()
+        shell.enter()
         shell.descriptors["0"] = Channel(text)
         shell.run_in(script, script.tree)

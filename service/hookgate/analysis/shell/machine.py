@@ -1,35 +1,39 @@
 """A shell's state as it goes through a script, and what builtins and compound commands may ask of it."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Self
+from collections.abc import Callable, Mapping, Sequence
+from typing import Self, TypeVar
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from hookgate.analysis.scope import Scope
 from hookgate.analysis.shell.channels import Descriptors
 from hookgate.analysis.shell.expansion import Expander
-from hookgate.analysis.shell.state import CWD, State, Value, merge
+from hookgate.analysis.shell.reruns import Reruns
+from hookgate.analysis.shell.state import CWD, State, Value
 from hookgate.analysis.shell.syntax import Node, Redirect, Script
 
+Way = TypeVar("Way")
 
-class Shell(Expander):
-    def __init__(self, scope: Scope, state: State, descriptors: Descriptors) -> None:
-        self.scope = scope
-        self.state = state
-        self.descriptors = descriptors
-        self.script = Script(0, [])
-        self.folders: list[str] = []
-        # The variables at each `break`, `continue` or `return` whose loop or function has not ended yet.
-        self.jumps: list[dict[str, Value]] = []
-        # Trap handlers run last, with the variables that the shell which set them ends with.
-        self.traps: list[tuple[Shell, str]] = []
-        # The functions and aliases being run, and for each function the variables that its `local` has hidden.
-        self.calls: list[str] = []
-        self.hidden: list[dict[str, Value]] = []
-        # The `>(...)` of the current command, which run once it has written to them.
-        self.consumers: list[tuple[str, Script]] = []
+
+class Shell(Expander, Struct, eq=False):
+    descriptors: Descriptors
+    script: Script
+    reruns: Reruns
+    scripts: dict[str, Script] = {}
+    """Each text that has been read."""
+    traps: list[tuple["Shell", str]] = []
+    """Trap handlers run last, with the variables that the shell which set them ends with."""
+    calls: list[str] = []
+    """The functions and aliases being run."""
+    folders: tuple[str, ...] = ()
+    hidden: list[dict[str, Value]] = []
+    """For each function being run, the variables that its `local` has hidden."""
+    jumps: list[dict[str, Value]] = []
+    """The variables at each `break`, `continue` or `return` whose loop or function has not ended yet."""
+    consumers: list[tuple[str, Script]] = []
+    """The `>(...)` of the current command, which run once it has written to them."""
 
     @abstractmethod
     def run(self, node: Node) -> None: ...
@@ -38,7 +42,7 @@ class Shell(Expander):
     def evaluate(self, code: str, runner: str) -> None: ...
 
     @abstractmethod
-    def invoke(self, argv: list[str], env: dict[str, str], functions: bool = True) -> None: ...
+    def invoke(self, argv: list[str], env: Mapping[str, str], functions: bool = True) -> None: ...
 
     @abstractmethod
     def redirected(self, redirects: list[Redirect], for_command: bool = False) -> Descriptors: ...
@@ -50,22 +54,27 @@ class Shell(Expander):
 
     def publish(self) -> None:
         """Hand the folder and the exported variables on to the programs that this shell starts."""
-        scope, variables, exported = self.scope, self.state.variables, self.state.exported
-        scope.collector.spend(len(exported))
-        scope.cwd = "".join(variables[CWD] or ())
-        scope.env = {name: value[0] for name in sorted(exported) if (value := variables.get(name))} if exported else {}
+        scope, state = self.scope, self.state
+        scope.cwd = "".join(state.variables[CWD] or ())
+        if (env := state.environment()) is not scope.env:
+            scope.collector.spend(len(state.exported))
+            scope.env = env
 
-    @contextmanager
-    def nested(self) -> Iterator[None]:
+    def enter(self, *wrappers: str) -> Scope:
+        """Go one level deeper, and return the scope to `leave` to."""
         outer, self.scope = self.scope, self.scope.nested()
-        yield
+        self.scope.wrappers += wrappers
+        return outer
+
+    def leave(self, outer: Scope) -> None:
         outer.cwd, outer.env = self.scope.cwd, self.scope.env
         self.scope = outer
 
     def land(self, first_jump: int) -> None:
         """At the end of a loop or function: any of its jumps may have been taken."""
-        self.keep_possible(self.jumps[first_jump:])
-        del self.jumps[first_jump:]
+        if len(self.jumps) > first_jump:
+            self.keep_possible(self.jumps[first_jump:])
+            del self.jumps[first_jump:]
 
     def keep_possible(self, moments: list[dict[str, Value]]) -> None:
         for variables in filter(self.state.variables.__ne__, moments):
@@ -77,26 +86,29 @@ class Shell(Expander):
         return self.state.copy()
 
     def subshell(self) -> Self:
-        shell = type(self)(replace(self.scope), self.snapshot(), self.descriptors.copy())
-        shell.script, shell.calls, shell.folders = self.script, self.calls, self.folders.copy()
-        shell.traps = self.traps
-        return shell
+        return type(self)(
+            replace(self.scope),
+            self.snapshot(),
+            self.descriptors.copy(),
+            self.script,
+            self.reruns,
+            self.scripts,
+            self.traps,
+            self.calls,
+            self.folders,
+        )
 
-    def _become(self, state: State) -> None:
-        self.state = state
+    def merge(self, copies: list[State]) -> None:
+        self.scope.collector.spend(self.state.merge(copies, self.scope))
         self.publish()
 
-    def merge(self, states: list[State]) -> None:
-        self.scope.collector.spend(len(states) * states[-1].size())
-        self._become(merge(states, self.scope))
-
-    def either(self, ways: Sequence[Callable[[], None]]) -> None:
+    def either(self, take: Callable[[Way], None], ways: Sequence[Way]) -> None:
+        """Take each way from the present state, and end in one that allows for them all."""
         if len(ways) == 1:
-            return ways[0]()
-        start, ends = self.state, []
-        for way in ways:
-            self.state = start
-            self._become(self.snapshot())
-            way()
-            ends.append(self.state)
-        return self.merge(ends)
+            return take(ways[0])
+        start, copies = self.state, [self.snapshot() for _ in ways[1:]]
+        for state, way in zip((*copies, start), ways, strict=True):
+            self.state = state
+            self.publish()
+            take(way)
+        return self.merge(copies)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 
 from msgspec import Struct
 
@@ -29,15 +30,25 @@ class Definition(Struct, eq=False):
     script: Script
 
 
+# None among them means that the name may still be a program's.
+Definitions = tuple[Definition | None, ...]
+
+
 class State(Struct):
+    """Only its methods change it. Copies share what seldom changes, until one of them changes that."""
+
     variables: dict[str, Value]
     exported: set[str] = set()
     alternatives: dict[str, tuple[Value, ...]] = {}
     """Every value of each variable that may have more than one."""
-    functions: dict[str, tuple[Definition | None, ...]] = {}
-    """None among the definitions means that the name may still be a program's."""
+    functions: dict[str, Definitions] = {}
     aliases: dict[str, str] = {}
     readonly: frozenset[str] = frozenset()
+    _environment: Mapping[str, str] | None = None
+    _shares: bool = False
+    _changes: list[str] = []
+    """The name of each variable that this state or a copy has changed, in order."""
+    _copied_at: int = 0
 
     def traces(self) -> bool:
         return TRACING in self.variables and any(self.values(TRACING))
@@ -46,74 +57,122 @@ class State(Struct):
         return len(self.variables) + len(self.functions) + len(self.aliases)
 
     def copy(self) -> "State":
+        self._shares = True
         return State(
             self.variables.copy(),
-            self.exported.copy(),
+            self.exported,
             self.alternatives.copy(),
-            self.functions.copy(),
-            self.aliases.copy(),
+            self.functions,
+            self.aliases,
             self.readonly,
+            self._environment,
+            True,
+            self._changes,
+            len(self._changes),
         )
+
+    def _unshare(self) -> None:
+        if self._shares:
+            self.exported, self.functions, self.aliases = {*self.exported}, {**self.functions}, {**self.aliases}
+            self._shares = False
+
+    def export(self, name: str) -> None:
+        if name not in self.exported:
+            self._unshare()
+            self.exported.add(name)
+            self._environment = None
+
+    def define(self, name: str, definition: Definition) -> None:
+        self._unshare()
+        self.functions[name] = (definition,)
+
+    def undefine(self, name: str) -> None:
+        if name in self.functions:
+            self._unshare()
+            del self.functions[name]
+
+    def alias(self, name: str, text: str) -> None:
+        self._unshare()
+        self.aliases[name] = text
+
+    def environment(self) -> Mapping[str, str]:
+        if self._environment is None:
+            variables = self.variables
+            self._environment = {name: value[0] for name in sorted(self.exported) if (value := variables.get(name))}
+        return self._environment
 
     def assign(self, name: str, value: Value) -> None:
         if name in self.readonly:
             # The assignment fails, unless the `readonly` was on a branch that was not taken.
             self.alternatives[name] = tuple(dict.fromkeys((*self.values(name), value)))
+            self._changes.append(name)
         else:
-            self.variables[name] = value
-            self.alternatives.pop(name, None)
+            self.choose(name, value)
 
     def choose(self, name: str, value: Value) -> None:
         """Settle on one of a variable's values."""
         self.variables[name] = value
         self.alternatives.pop(name, None)
+        self._changes.append(name)
+        if name in self.exported:
+            self._environment = None
 
     def keep_possible(self, earlier: dict[str, Value]) -> None:
         """The assignments since `earlier` may have been skipped, so a variable may still hold what it held then."""
+        variables, alternatives = self.variables, self.alternatives
         for name, value in earlier.items():
-            if value and name not in _TAKEN_TO_CHANGE and value not in (values := self.values(name)):
-                self.alternatives[name] = (*values, value)
+            values = alternatives.get(name) or (variables.get(name),)
+            if value and value not in values and name not in _TAKEN_TO_CHANGE:
+                alternatives[name] = (*values, value)
+                self._changes.append(name)
 
     def values(self, name: str) -> tuple[Value, ...]:
         return self.alternatives.get(name) or (self.variables.get(name),)
 
+    def merge(self, copies: list["State"], scope: Scope) -> int:
+        """Allow for any of `copies`, oldest first, having been the way taken. Returns the work that this took."""
+        names = sorted(set(self._changes[copies[0]._copied_at :]))
+        for name in names:
+            own = self.values(name)
+            others = [state.alternatives.get(name) or (state.variables.get(name),) for state in copies]
+            if others.count(own) == len(others):
+                continue
+            values = tuple(dict.fromkeys(chain(*others, own)))
+            if len(values) > _MAX_VALUES:
+                values = _fewer(name, values, scope)
+            if len(values) > 1:
+                if not self.variables.get(name):
+                    self.variables[name], self._environment = values[0], None
+                self.alternatives[name] = values
+        for state in copies:
+            if state.readonly is not self.readonly:
+                self.readonly |= state.readonly
+            if state.functions is not self.functions:
+                self._merge_names(state)
+        return len(copies) * (len(names) + self.size())
 
-def merge(states: list[State], scope: Scope) -> State:
-    """The state after one of `states`, when it is not known which."""
-    last = states[-1]
-    merged = last.copy()
-    differing: set[str] = set()
-    for state in states[:-1]:
-        differing |= _differing(state.variables, last.variables) | _differing(state.alternatives, last.alternatives)
-        for name in _differing(state.functions, merged.functions):
-            definitions = (*state.functions.get(name, (None,)), *merged.functions.get(name, (None,)))
-            merged.functions[name] = tuple(dict.fromkeys(definitions))
-        merged.exported |= state.exported
-        merged.aliases |= state.aliases
-        merged.readonly |= state.readonly
-    for name in sorted(differing):
-        values = tuple(dict.fromkeys([value for state in states for value in state.values(name)]))
-        if len(values) > _MAX_VALUES:
-            values = _fewer(name, values, scope)
-        if len(values) > 1:
-            merged.variables[name] = merged.variables.get(name) or values[0]
-            merged.alternatives[name] = values
-    return merged
-
-
-def _differing(one: Mapping[str, object], other: Mapping[str, object]) -> set[str]:
-    return set() if one == other else {name for name, _ in one.items() ^ other.items()}
+    def _merge_names(self, other: "State") -> None:
+        self._unshare()
+        if other.functions != self.functions:
+            for name in {name for name, _ in other.functions.items() ^ self.functions.items()}:
+                definitions = (*other.functions.get(name, (None,)), *self.functions.get(name, (None,)))
+                self.functions[name] = tuple(dict.fromkeys(definitions))
+        for name in other.exported - self.exported:
+            self.export(name)
+        self.aliases |= other.aliases
 
 
 def _fewer(name: str, values: Sequence[Value], scope: Scope) -> tuple[Value, ...]:
     """The first few values, and enough others that no word is lost. The rest only combine those words anew."""
-    ordered = sorted(values, key=lambda value: not (value and is_known("".join(value))))
-    kept, others = ordered[: _MAX_VALUES - 1], ordered[_MAX_VALUES - 1 :]
-    scope.collector.spend(sum(len(text) for value in values for text in value or ()))
-    seen = {word for value in kept for word in _words(value)}
+    texts = {value: " ".join(value or ()) for value in values}
+    scope.collector.spend(sum(map(len, texts.values())))
+    ordered = sorted(values, key=lambda value: not (value and is_known(texts[value])))
+    kept = ordered[: _MAX_VALUES - 1]
+    others = {value: _words(texts[value]) for value in ordered[_MAX_VALUES - 1 :]}
+    seen = _words(" ".join([texts[value] for value in kept]))
     dropped: list[Value] = []
-    for value in sorted(others, key=lambda value: -len(_words(value))):
-        if (new := _words(value) - seen) and len(kept) < _MOST_VALUES:
+    for value in sorted(others, key=lambda value: -len(others[value])):
+        if (new := others[value] - seen) and len(kept) < _MOST_VALUES:
             kept.append(value)
             seen |= new
         else:
@@ -123,8 +182,8 @@ def _fewer(name: str, values: Sequence[Value], scope: Scope) -> tuple[Value, ...
     return (*kept, blurred(name, dropped, scope.unknown)) if dropped else tuple(kept)
 
 
-def _words(value: Value) -> set[str]:
-    return set(filter(is_known, _WORD.findall(" ".join(value or ()))))
+def _words(text: str) -> set[str]:
+    return set(filter(is_known, set(_WORD.findall(text))))
 
 
 def blurred(name: str, values: Sequence[Value], unknown: Callable[..., str]) -> Value:

@@ -21,13 +21,18 @@ _PLACELESS = frozenset({"echo", "printf", "export", "local", "set", "unset", "re
 
 def value_choices(command: Simple, state: State, scope: Scope) -> list[dict[str, Value]]:
     """One setting of the variables for each time that the command is to be tried; none if nothing varies."""
-    scope.collector.spend(len(command.source) + len(state.alternatives))
-    program = command.words[0] if command.words and isinstance(command.words[0], str) else ""
-    used = _dependencies(command, program, state)
-    if used.isdisjoint(state.alternatives):
+    if command.mentions is None:
+        command.substitutes = _SUBSTITUTES.search(command.source) is not None
+        command.mentions = _dependencies(command)
+    used, alternatives = command.mentions, state.alternatives
+    if CWD in used and not state.exported.isdisjoint(alternatives):
+        scope.collector.spend(len(alternatives))
+        used = used.union(filter(_READ_BY_PROGRAMS.match, state.exported.intersection(alternatives)))
+    if alternatives.keys().isdisjoint(used):
         return []
-    varying = {name: values for name, values in state.alternatives.items() if name in used}
-    if sketches(scope) and (command.substitutes or program in state.functions):
+    scope.collector.spend(len(command.source) + len(alternatives))
+    varying = {name: values for name, values in alternatives.items() if name in used}
+    if sketches(scope) and (command.substitutes or _program(command) in state.functions):
         return [{name: _as_one(name, values, scope) for name, values in varying.items()}]
     options = [[(name, value) for value in values] for name, values in varying.items()]
     choices: list[dict[str, Value]]
@@ -81,17 +86,19 @@ def run_unfolded(argv: list[str], scope: Scope) -> None:
             scope.run(fields)
 
 
-def _dependencies(command: Simple, program: str, state: State) -> set[str]:
-    """The variables on which the command's effects depend."""
-    if command.mentions is None:
-        command.mentions = frozenset(mentioned_variables(command.source))
-        command.substitutes = _SUBSTITUTES.search(command.source) is not None
-    plain = not (command.redirects or command.substitutes)
+def _program(command: Simple) -> str:
+    return command.words[0] if command.words and isinstance(command.words[0], str) else ""
+
+
+def _dependencies(command: Simple) -> frozenset[str]:
+    """The variables on which the command's effects depend. With the folder, so do some that are exported."""
+    program, plain = _program(command), not (command.redirects or command.substitutes)
     if plain and (command.inert or program in _WITHOUT_EFFECT):
-        return set()
-    used = set(command.mentions)
-    documents = [redirect.target for redirect in command.redirects if isinstance(redirect.target, list)]
-    used.update(part.name for document in documents for part in document if isinstance(part, Parameter))
+        return frozenset()
+    used = mentioned_variables(command.source) if "$" in command.source else []
+    for redirect in command.redirects:
+        if isinstance(redirect.target, list):
+            used += [part.name for part in redirect.target if isinstance(part, Parameter)]
     if "PWD" in used or not plain or (command.words and program not in _PLACELESS):
-        used |= {CWD, *filter(_READ_BY_PROGRAMS.match, state.exported)}
-    return used
+        used.append(CWD)
+    return frozenset(used)
