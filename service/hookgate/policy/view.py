@@ -8,7 +8,6 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hookgate.catalogue import NOTHING_ADDED
 from hookgate.model.errors import PolicyError, Refusal
 from hookgate.model.limits import check_deadline
 from hookgate.model.verdict import Approvers, Check, EffectRef, Finding, Ruling, Severity
@@ -18,7 +17,7 @@ from hookgate.policy.patterns import PatternSet
 from hookgate.policy.regex_rules import RegexRules
 from hookgate.policy.spec import UNLOCKED, Layer, Mode, PolicySpec, RuleInfo
 from hookgate.policy.subjects import Subjects
-from hookgate.policy.team_catalogue import catalogue_of
+from hookgate.policy.team_catalogue import catalogue_of, families_of
 
 SHADOW = "shadow"
 SAVED = "saved"
@@ -71,7 +70,7 @@ class View:
         self.entries = base.entries + layer.entries
         self.added = catalogue_of(base, layer)
         # A tenant's entry could pass a call off as a harmless one, so locked rules also see it read without them.
-        self.added_for_locks = catalogue_of(base) if base.locked and catalogue_of(layer) is not NOTHING_ADDED else None
+        self.added_for_locks = catalogue_of(base) if base.locked and families_of(layer) else None
         self.environments = Environments(base, layer)
         # A tenant's lists could hide a loss from a locked rule.
         self.lists = base.lists if base.locked else spec.lists_for(layer)

@@ -29,6 +29,7 @@ SAFE = [
     *('named(X, "c")', "either(X)", "not either(X)", 'not X.name == "a"', "not X.name in letters", "tagged(X)"),
     *("not tagged(X)", 'label(X) == "x"', '"a" in X.tags', 'X.tags[0] == "b"', 'X.tags == ["a"]', "X.name == X.kind"),
     *("X.name > 0", "is_string(X.name)", 'input.mode == "a"', "not input.mode", "X.name == input.mode"),
+    *("X.tags != {}", "X.name in {V | some V in X.tags}", "index in {V | some V in X.tags}"),
     *("some V in letters; V == X.name", "some V in letters; V in X.tags", "some V in letters; by_name[V]"),
     *(
         'some V in X.tags; V == "c"',
@@ -49,6 +50,8 @@ RAISING = [
     *("regex.match(`^a`, X.name)", 'glob.match("?b", [], X.kind)', "strings.any_suffix_match(X.name, letters)"),
     *("some V in letters; endswith(X.name, V)", 'some V in ["^c", "(?i)B$"]; regex.match(V, X.name)'),
     *('some V in ["a*", "c"]; glob.match(V, [], X.kind)', 'some V in ["^c", "("]; regex.match(V, X.name)'),
+    *('concat("-", ["a", X.name]) == "a-b"', 'strings.any_prefix_match([X.name, X.kind], {"ab", "c", "xyz"})'),
+    *('strings.any_suffix_match([X.name], ["", "b"])', 'strings.any_suffix_match(X.tags, {"ab", "c"})'),
     *("some V in [`\\Qa`, `b\\E`]; regex.match(V, X.name)", 'object.get(X, "kind", "a") == "a"'),
 ]
 VALUES = ["X.kind", "[index, 1]", '{"tags": X.tags}', "{t | some t in X.tags}", '"fixed"']

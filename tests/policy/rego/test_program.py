@@ -146,14 +146,14 @@ def test_nothing_from_a_policy_or_its_data_is_in_the_generated_source(monkeypatc
     MARK_function(MARK_argument) if regex.match("MARK", MARK_argument)
     p := [MARK_rule, data.text, 1234567.5] if {{ some x in input.MARK_field; MARK_function(x); x == data.text }}
     """
-    sources, emit = [], link.emit
-    monkeypatch.setattr(link, "emit", lambda *args: sources.append(emit(*args)) or sources[-1])
+    sources, load = [], link.Linker.load
+    monkeypatch.setattr(link.Linker, "load", lambda *args: sources.append(args[2]) or load(*args))
 
     program = compile_plan(plan_modules({marker: module}, ["t/p"]), {"text": marker})
 
     assert program.evaluate("t/p", {"MARK_field": [marker]})[1:] == [marker, 1234567.5]
     assert sources
-    assert not [source for source, _ in sources if "MARK" in source or "1234567" in source or set(source) & set("'\"")]
+    assert not [source for source in sources if "MARK" in source or "1234567" in source or set(source) & set("'\"")]
 
 
 def test_neither_the_input_nor_a_constant_is_changed(compiled):

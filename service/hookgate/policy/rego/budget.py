@@ -11,8 +11,8 @@ MAX_CHARACTERS = 8 * MAX_BODY_BYTES
 MAX_ELEMENTS = 2**20
 MAX_DIGITS = 4000
 
-# An evaluation's state is a list, which generated code reads fastest: these two slots, then one for each rule's result.
-DEADLINE, NOW, FIRST_RULE = range(3)
+# An evaluation's state is a list, which generated code reads fastest: these slots, then one for each rule's result.
+DEADLINE, NOW, INDEX, FIRST_RULE = range(4)
 State = list[Any]
 PENDING = object()
 

@@ -2,19 +2,18 @@
 
 import marshal
 import pickle
-from itertools import repeat
 from time import monotonic
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
 from hookgate.policy.rego.budget import PENDING
 from hookgate.policy.rego.errors import OutOfTime
-from hookgate.policy.rego.values import UNDEFINED, all_strings
+from hookgate.policy.rego.values import UNDEFINED
 
 Position = tuple[str, int]
 """A Rego file and a line of it."""
 
-_CALLABLES: tuple[Any, ...] = (all_strings, any, bool, dict, enumerate, int, len, list, map, repeat, set, str, type)
+_CALLABLES: tuple[Any, ...] = (bool, dict, enumerate, int, len, list, set, str, type, AttributeError, TypeError)
 # All that generated code can name, apart from its own functions and constants.
 GLOBALS: dict[str, Any] = {
     "__builtins__": {item.__name__: item for item in _CALLABLES},

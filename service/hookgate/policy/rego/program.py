@@ -1,5 +1,6 @@
 """A policy that is ready to evaluate."""
 
+from collections.abc import Callable
 from traceback import walk_tb
 from typing import Any
 
@@ -27,17 +28,19 @@ class Program:
 
     def evaluate(self, entrypoint: str, input: Any, deadline: float = NO_DEADLINE) -> Any:
         """The entrypoint's value in JSON's types, or UNDEFINED."""
-        rows = self.result_set(entrypoint, input, deadline)
-        return rows[0]["result"] if rows else UNDEFINED
+        return self._run(entrypoint, input, deadline, _only_result)
 
     def result_set(self, entrypoint: str, input: Any, deadline: float = NO_DEADLINE) -> list[Json]:
+        return self._run(entrypoint, input, deadline, to_builtins)  # type: ignore[no-any-return]
+
+    def _run(self, entrypoint: str, input: Any, deadline: float, render: Callable[[list[Json]], Any]) -> Any:
         function = self._functions.get(entrypoint)
         if function is None:
             raise PolicyError(f"The policy was not planned for {entrypoint}.")
         state = new_state(deadline, self.image.state_size)
         token = current_state.set(state)
         try:
-            return list(map(to_builtins, function(input, state)))
+            return render(function(input, state))
         except Exception as error:  # Whatever went wrong, the caller must hear which rule it was.
             raise self._refusal(error, entrypoint) from error
         finally:
@@ -55,6 +58,10 @@ class Program:
         if isinstance(error, RecursionError):
             return PolicyError(f"{place}: a value is nested too deeply")
         return PolicyError(f"{place}: the evaluation failed with {type(error).__name__}")
+
+
+def _only_result(rows: list[Json]) -> Any:
+    return to_builtins(rows[0]["result"]) if rows else UNDEFINED
 
 
 def _brief(message: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from hookgate.policy.rego.budget import FIRST_RULE, PENDING, State, tick
+from hookgate.policy.rego.budget import INDEX, PENDING, State, tick
 from hookgate.policy.rego.errors import BuiltinError, ConflictError
 from hookgate.policy.rego.values import NUMBERS, UNDEFINED, Object, Value, equal, freeze, lookup
 
@@ -18,7 +18,7 @@ def assign_once(held: Value, value: Value, conflict: str) -> Value:
 
 
 def insert_once(target: Object, key: Value, value: Value) -> None:
-    if not equal(target.setdefault(freeze(key), value), value):
+    if (held := target.setdefault(freeze(key), value)) is not value and not equal(held, value):
         raise ConflictError(KEY_CONFLICT)
 
 
@@ -61,7 +61,7 @@ def replace_at(document: Value, path: list[str], value: Value) -> Value:
 
 
 def without_results(state: State) -> State:
-    return state[:FIRST_RULE] + [PENDING] * (len(state) - FIRST_RULE)
+    return state[:INDEX] + [PENDING] * (len(state) - INDEX)
 
 
 def undefined_on_error(function: Callable[..., Value], *operands: Value) -> Value:

@@ -123,7 +123,8 @@ def in_order(values: Array | Set | Object) -> Array:
     """The elements of an array, or the stored keys of a set or object, sorted."""
     if len(values) < 2:
         return list(values)
-    return sorted(values) if all_strings(values) else sorted(values, key=rank)
+    kinds = set(map(type, values))
+    return sorted(values) if kinds == _ONLY_STRINGS or kinds <= NUMBERS else sorted(values, key=rank)
 
 
 def elements(collection: Value) -> Array:

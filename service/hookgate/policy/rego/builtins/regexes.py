@@ -12,13 +12,14 @@ from hookgate.policy.rego.budget import limit_elements, tick
 from hookgate.policy.rego.builtins.registry import ANY, NUMBER, STRING, builtin, small_integer
 from hookgate.policy.rego.errors import BuiltinError, LimitError
 from hookgate.policy.rego.numbers import Number
+from hookgate.policy.rego.patterns import UNKNOWN, Patterns
 from hookgate.policy.rego.render import from_utf8, join, to_utf8
 from hookgate.policy.rego.values import Array, Value
 
 MAX_PATTERN_LENGTH = 2**18
 # A search cannot be interrupted, and at worst takes a step for each byte and each instruction of the pattern.
 MAX_SEARCH_STEPS = 2**32
-_SHORT_TEXT = 2**12
+_SHORT = 2**10
 
 _REFERENCE = re.compile(r"\$(?:(\$)|(\w+)|\{(\w+)\})", re.ASCII)
 
@@ -40,6 +41,8 @@ class Matcher:
 
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern
+        # A set answers in a third of the time, since it does not say where the match is.
+        self._alone = Patterns({pattern: 1})
 
     def __reduce__(self) -> tuple[type, tuple[str]]:
         return Matcher, (self.pattern,)
@@ -49,9 +52,10 @@ class Matcher:
         return compile_regex(self.pattern, groups=False)
 
     def finds(self, text: str) -> bool:
+        if len(text) + len(self.pattern) <= _SHORT and (found := self._alone.matching(text)) != UNKNOWN:
+            return found == 1
         data = to_utf8(text)
-        if len(data) > _SHORT_TEXT:
-            _limit_search(self.regex, data)
+        _limit_search(self.regex, data)
         return self.regex.search(data) is not None
 
 

@@ -2,8 +2,10 @@
 
 1. `lower` turns the plan's statements into the few of `ir`, and `flow` straightens their jumps.
 2. `specialise` computes what does not depend on the input, inlines calls, and picks operations from `fast_paths`.
-3. `prune` drops what is never read, and `index` and `screen` let a loop that cannot match be skipped.
-4. `emit` writes the source, and `link` compiles it, one function at a time as they are needed.
+3. `prune` drops what is never read, and `screen` lets a loop over a constant list be skipped.
+4. `waking` finds the `facts` that the input must hold for a rule to do anything. `index` puts the rule behind a test of
+   them, and `demands` writes the one pass over the input that answers all such tests.
+5. `emit` writes the source, and `link` compiles it, one function at a time as they are needed.
 """
 
 import msgspec

@@ -191,7 +191,7 @@ class _Emitter:
         if outer.depth == MAX_LOOPS:
             problem = f"this rule nests more than {MAX_LOOPS} loops. Move the inner ones into a function."
             raise PolicyError(f"{loop.at[0]}:{loop.at[1]}: {problem}")
-        source, targets = self.name(loop.source), [self.name(var) for var in (loop.key, loop.value) if var]
+        source, targets = self.name(loop.source), [self.name(var) for var in (loop.key, loop.value, loop.bits) if var]
         self.open(f"for {', '.join(targets)} in {source}:")
         self.scope = _Scope(loop.label, outer.depth + 1)
         self.body(loop.body, loop.label)

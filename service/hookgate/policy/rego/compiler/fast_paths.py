@@ -3,13 +3,15 @@
 Each covers the usual types inline and leaves the rest, errors included, to the general form.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
+from itertools import compress, groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from hookgate.policy.rego.compiler import ops
-from hookgate.policy.rego.compiler.ir import Const, Op, Operand, Operands
+from hookgate.policy.rego.compiler.ir import Const, Op, Operand, Operands, Var
 from hookgate.policy.rego.errors import EvaluationError
 from hookgate.policy.rego.values import NUMBERS, Value, all_strings, elements, lookup, make_set
 
@@ -42,6 +44,7 @@ class Inline(NamedTuple):
     costly: bool = False
 
 
+_SHORT = 2**16
 _STRING, _INTEGER = (str,), (int,)
 _SMALL = "-2**62 < {0} < 2**62 and -2**62 < {1} < 2**62"
 _INLINE = {
@@ -69,6 +72,8 @@ _INLINE = {
     "object.get": Inline("{0}.get({1}, {2})", ((dict,), _STRING, ())),
     "internal.member_2": Inline("{0} in {1}", (_STRING, (list, set)), costly=True),
 }
+_IN_SET = Inline("{0} in {1}", ((str, int), (set,)))
+_AFFIX_METHODS = {"strings.any_prefix_match": "startswith", "strings.any_suffix_match": "endswith"}
 _NEVER_RAISE = {"lt", "lte", "gt", "gte", "internal.member_2"}
 
 
@@ -121,6 +126,10 @@ def _freeze(op: Op, args: Operands) -> Choice | None:
     return (ops.COPY, args) if args[0].kind in (str, int) else None
 
 
+def _is_empty(operand: Operand) -> bool:
+    return isinstance(operand, Const) and not operand.value
+
+
 def _compare(op: Op, args: Operands) -> Choice:
     """Python's `==` is Rego's, except that it takes a boolean for a number, however deep in a collection."""
     left, right = args[::-1] if isinstance(args[0], Const) else args
@@ -129,7 +138,7 @@ def _compare(op: Op, args: Operands) -> Choice:
         if left.kind is bool and right.value is (op.name == "equal"):
             return ops.COPY, (left,)
         return identity, (left, right)
-    only_strings = right.kind is not dict and constant_strings(right) is not None
+    only_strings = constant_strings(right) is not None and (right.kind is not dict or _is_empty(right))
     if str in (left.kind, right.kind) or only_strings or (left.kind is int and right.kind in NUMBERS):
         return plain, (left, right)
     if right.kind in NUMBERS:
@@ -143,21 +152,67 @@ def _member(op: Op, args: Operands) -> Choice | None:
         return AMONG, (value, Const(strings))
     if isinstance(collection, Const) and collection.kind in (list, dict):
         return choose(op, (value, Const(make_set(elements(collection.value)))))
-    return None
+    # Only a set keeps a boolean apart from a number.
+    return (_inlined(op, _IN_SET, args), args) if collection.kind is set else None
+
+
+def _concat(op: Op, args: Operands) -> Choice | None:
+    separator, parts = args[0], args[1].parts
+    if not parts or not isinstance(separator, Const) or not all(map(_may_be_short, (separator, *parts))):
+        return None
+    given = (separator, *parts)
+    return _joining(op, tuple(isinstance(part, Var) for part in parts), bool(separator.value)), given
+
+
+def _may_be_short(operand: Operand) -> bool:
+    return isinstance(operand, Var) or (operand.kind is str and len(operand.value) < _SHORT)
+
+
+@cache
+def _joining(op: Op, variable: tuple[bool, ...], separated: bool) -> Op:
+    parts = [f"{{{number}}}" for number in range(1, len(variable) + 1)]
+    checks = [f"type({part}) is str and len({part}) < {_SHORT}" for part in compress(parts, variable)]
+    joined = (" + {0} + " if separated else " + ").join(parts)
+    return replace(
+        op, name="joined", template=f"{joined} if {' and '.join(checks)} else {{f}}({{0}}, [{', '.join(parts)}])"
+    )
 
 
 def _any_affix(op: Op, args: Operands) -> Choice | None:
     affixes = constant_strings(args[1])
     if affixes is None or args[1].kind is dict:
         return None
-    method = "startswith" if op.name == "strings.any_prefix_match" else "endswith"
-    listed = Const(tuple(sorted(affixes)))
-    if args[0].kind is list:
-        template = "any(map(str." + method + ", {0}, repeat({2})))"
-        inline = Inline(template, ((list,), ()), "len({0}) < 100 and all_strings({0})", costly=True)
-    else:
-        inline = Inline("{0}." + method + "({2})", (_STRING, ()), costly=len(affixes) > 100)
-    return _inlined(op, inline, args), (*args, listed)
+    method = _AFFIX_METHODS[op.name]
+    texts, shortest = args[0].parts or args[:1], min(map(len, affixes), default=0)
+    edge = slice(shortest) if method == "startswith" or not shortest else slice(-shortest, None)
+    edge_of = itemgetter(edge)
+    by_edge = {key: tuple(group) for key, group in groupby(sorted(affixes, key=edge_of), edge_of)}
+    costly = (args[0].kind is list and not args[0].parts) or any(len(group) > 100 for group in by_edge.values())
+    return _by_edge(op, method, len(texts), bool(args[0].parts), costly), (
+        Const(sorted(affixes)),
+        Const(by_edge),
+        Const(edge),
+        *texts,
+    )
+
+
+@cache
+def _by_edge(op: Op, method: str, count: int, is_array: bool, costly: bool) -> Op:
+    """Only the affixes that start or end as the text does are tried. The texts are its last operands."""
+    texts = [f"{{{3 + number}}}" for number in range(count)]
+    tests = " or ".join(f"{text}.{method}({{1}}.get({text}[{{2}}], ()))" for text in texts)
+    checks = " and ".join(f"type({text}) is str" for text in texts)
+    given = f"[{', '.join(texts)}]" if is_array else texts[0]
+    return replace(op, template=f"({tests}) if {checks} else {{f}}({given}, {{0}})", costly=costly)
+
+
+def affixed(op: Op, args: Operands) -> tuple[str, Operands, Iterable[str]] | None:
+    """The kind of test, the texts and the affixes, if this is a test of whether a text has a constant affix."""
+    if op.name in _AFFIX_METHODS and op.template != ops.CALL:
+        return _AFFIX_METHODS[op.name], args[3:], constant_strings(args[0]) or ()
+    if op.name in ("startswith", "endswith", "contains") and isinstance(args[1], Const) and args[1].kind is str:
+        return op.name, args[:1], [args[1].value]
+    return None
 
 
 def search_pattern(name: str, operands: list[Value]) -> str | None:
@@ -198,6 +253,7 @@ _CHOOSERS: dict[str, Callable[[Op, Operands], Choice | None]] = {
     "lookup": _lookup,
     "lookup stored": _lookup,
     "freeze": _freeze,
+    "concat": _concat,
     "equal": _compare,
     "neq": _compare,
     "internal.member_2": _member,

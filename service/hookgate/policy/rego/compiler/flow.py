@@ -26,6 +26,15 @@ def straighten(function: Function) -> None:
     function.body = _straighten(function.body, None, {}, Counter())
 
 
+def straighten_loops(body: Body) -> None:
+    """The blocks outside any loop stay: each is the body of a rule, which `index` may skip as a whole."""
+    for step in body:
+        if isinstance(step, Block):
+            straighten_loops(step.body)
+        elif isinstance(step, Loop):
+            step.body = _straighten(step.body, step.label, {}, Counter())
+
+
 def _straighten(body: Body, own: Label | None, same_as: dict[Label, Label], exits: Counter[Label]) -> Body:
     """Running off the end of `body` is the same as an exit to `own`."""
     out: Body = []

@@ -21,11 +21,14 @@ class Var:
     cell: bool = False
     mutable: bool = False
     """It holds a collection that is still being filled."""
+    parts: "Operands" = ()
+    """Its elements, if it is an array that the policy writes out."""
 
 
 class Const:
     __slots__ = ("_key", "defined", "kind", "value")
     cell = mutable = False
+    parts = ()
 
     def __init__(self, value: Value) -> None:
         self.value = value
@@ -136,6 +139,8 @@ class Loop:
     key: Var | None
     value: Var
     at: Position
+    bits: Var | None = None
+    """`index` gives it rows to run over, each a key, a value and these."""
 
 
 Step = Let | Test | Call | Exit | Block | Loop

@@ -9,13 +9,28 @@ from typing import NamedTuple
 from hookgate.policy.rego import plan
 from hookgate.policy.rego.budget import FIRST_RULE, State, current_state, new_state
 from hookgate.policy.rego.compiler import flow, ops
+from hookgate.policy.rego.compiler.demands import READER, Demands
 from hookgate.policy.rego.compiler.emit import emit
-from hookgate.policy.rego.compiler.index import index_input
-from hookgate.policy.rego.compiler.ir import Call, Const, Function, Let, Loop, Op, Operands, every_step, reads
+from hookgate.policy.rego.compiler.index import add_guards
+from hookgate.policy.rego.compiler.ir import (
+    NOWHERE,
+    Call,
+    Const,
+    Exit,
+    Function,
+    Let,
+    Loop,
+    Op,
+    Operands,
+    Test,
+    every_step,
+    reads,
+)
 from hookgate.policy.rego.compiler.lower import DATA, Lowering, PlanContext
 from hookgate.policy.rego.compiler.prune import prune
 from hookgate.policy.rego.compiler.screen import screen_loops
 from hookgate.policy.rego.compiler.specialise import specialise
+from hookgate.policy.rego.compiler.waking import Summary, Survey
 from hookgate.policy.rego.errors import EvaluationError
 from hookgate.policy.rego.image import GLOBALS, Image, Position
 from hookgate.policy.rego.plan import Json
@@ -54,6 +69,8 @@ class Linker:
             strict=strict,
         )
         self.lowered = {name: self.lower(function) for name, function in self.source.functions.items()}
+        self.summaries: dict[Op, Summary] = {}
+        self.demands = Demands(self.constant_name)
         self.facts: dict[str, _Facts] = {}
         self.operations: dict[str, Op] = {}
         self.folded_rules: dict[str, Const | None] = {}
@@ -66,6 +83,8 @@ class Linker:
     def image(self) -> Image:
         """The entrypoints and what they refer to. Whatever served only to compute a constant is left behind."""
         entrypoints = {entry["name"]: self.entrypoint(entry) for entry in self.entrypoints}
+        reader = self.demands.source()
+        self.load(READER, reader, [NOWHERE] * reader.count("\n"))
         code: dict[str, CodeType] = {}
         constants = {}
         waiting = list(entrypoints.values())
@@ -88,22 +107,27 @@ class Linker:
         function = self.lower(entry)
         if self.source.data is None:
             function.body.insert(0, Let(function.params.pop(), ops.COPY, (self.data,)))
-        return self.define(self.optimise(function))
+        return self.define(self.optimise(function)[0])
 
-    def optimise(self, lowered: Function) -> Function:
+    def optimise(self, lowered: Function) -> tuple[Function, Summary]:
         function = specialise(lowered, self)
-        flow.straighten(function)
+        flow.straighten_loops(function.body)
         prune(function)
         function.body = screen_loops(function.body)
-        index_input(function)
+        survey = Survey(function, self.summaries)
+        summary = survey.summary()
+        add_guards(function, survey, self.demands)
         flow.straighten(function)
-        return function
+        return function, summary
 
     def define(self, function: Function) -> str:
         name = f"f{len(self.positions)}"
-        source, self.positions[name] = emit(name, function, self.constant_name)
-        exec(compile(source, "<rego>", "exec"), self.namespace)
+        self.load(name, *emit(name, function, self.constant_name))
         return name
+
+    def load(self, name: str, source: str, positions: list[Position]) -> None:
+        self.positions[name] = positions
+        exec(compile(source, "<rego>", "exec"), self.namespace)
 
     def constant_name(self, constant: Const) -> str:
         if constant not in self.constant_names:
@@ -113,12 +137,17 @@ class Linker:
 
     def operation(self, name: str) -> Op:
         if name not in self.operations:
-            function = self.optimise(self.lowered[name])
+            function, summary = self.optimise(self.lowered[name])
             template = self.define(function) + "({all})"
             slot = self.state_size if function.runs_once else 0
             self.state_size += function.runs_once
-            kind = function.result.kind
-            self.operations[name] = Op("call", template, None, kind, False, raises=True, costly=not slot, slot=slot)
+            kind, exits = (
+                function.result.kind,
+                (s.label for s in every_step(function.body) if isinstance(s, Test | Exit)),
+            )
+            defined = function.result.defined and function.undefined not in exits
+            self.operations[name] = Op("call", template, None, kind, defined, raises=True, costly=not slot, slot=slot)
+            self.summaries[self.operations[name]] = summary
         return self.operations[name]
 
     def facts_of(self, name: str) -> _Facts:

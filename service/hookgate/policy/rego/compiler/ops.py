@@ -10,14 +10,15 @@ from hookgate.policy.rego.compiler.ir import Op
 
 CALL = "{f}({all})"
 CLOCK = "time.now_ns"
+MEMBER = "internal.member_2"
 
 COPY = Op("copy", "{0}", defined=False)
 TRUE = Op("true", "{0}", kind=bool)
 DEFINED = Op("defined", "{0} is not U", kind=bool)
 UNDEFINED = Op("undefined", "{0} is U", kind=bool)
 HAS_TYPE = Op("has type", "type({0}) is {1}", kind=bool)
-EQUAL = Op("equal", CALL, values.equal, bool, costly=True)
-NOT_EQUAL = Op("neq", "not " + CALL, values.equal, bool, costly=True)
+EQUAL = Op("equal", "{0} == {1} if type({0}) is str else " + CALL, values.equal, bool, costly=True)
+NOT_EQUAL = Op("neq", "{0} != {1} if type({0}) is str else not " + CALL, values.equal, bool, costly=True)
 
 LOOKUP = Op(
     "lookup", "{0}.get({1}, U) if type({0}) is dict and type({1}) is str else " + CALL, values.lookup, defined=False
@@ -28,7 +29,7 @@ LENGTH = Op("length", "len({0})", kind=int)
 ELEMENTS = Op("elements", "{0} if type({0}) is list else " + CALL, values.elements, list)
 ENTRIES = Op("entries", "[*enumerate({0})] if type({0}) is list else " + CALL, values.entries, list)
 
-FREEZE = Op("freeze", "{0} if type({0}) is str else " + CALL, values.freeze)
+FREEZE = Op("freeze", "{0} if type({0}) is str or type({0}) is int else " + CALL, values.freeze)
 ARRAY_OF = Op("array", "[{all}]", kind=list)
 SET_OF = Op("set", "{{{all}}}", kind=set)
 EMPTY = {

@@ -24,6 +24,7 @@ from hookgate.policy.rego.image import Position
 from hookgate.policy.rego.values import elements
 
 _PASSED = Const(True)
+_FEW_PARTS = 8
 
 
 class Callees(Protocol):
@@ -113,6 +114,8 @@ class _Specialiser:
         if earlier := self.known.get((op, args)):
             return earlier
         var = Var(op.kind, op.defined, mutable=bool(target and target.mutable))
+        if op is ops.ARRAY_OF and len(args) <= _FEW_PARTS and not any(arg.cell for arg in args):
+            var.parts = args
         self.out.append(Let(var if target else None, op, args, at))
         self.remember(op, args, var)
         return var
