@@ -34,9 +34,9 @@ class Gateway:
         self._remotes: dict[tuple[str, str], Remote] = {}
         self._bodies = Bodies()
 
-    async def close(self) -> None:
+    def close(self) -> None:
         for remote in self._remotes.values():
-            await remote.close()
+            remote.close()
 
     async def __call__(self, scope: dict[str, Any], receive: Receive, send: Send) -> None:
         out, visit = Downstream(send), None

@@ -54,6 +54,9 @@ class Scripts(Mapping[str, list[Effects]]):
     def __getitem__(self, path: str) -> list[Effects]:
         return [msgspec.json.decode(version, type=Effects) for version in self.versions[self._redact(path)]]
 
+    def __contains__(self, path: object) -> bool:
+        return isinstance(path, str) and self._redact(path) in self.versions
+
     def __iter__(self) -> Iterator[str]:
         return iter(self.versions)
 

@@ -1,5 +1,6 @@
 """Shared memory in which a writer marks what it changes, so that a reader can trust its cache with no query."""
 
+import functools
 import mmap
 import os
 import zlib
@@ -48,5 +49,6 @@ class ChangeStamps:
         self._memory.close()
 
 
+@functools.lru_cache(maxsize=SLOTS)
 def _start(name: str) -> int:
     return zlib.crc32(name.encode()) % SLOTS * STAMP_BYTES
