@@ -1,6 +1,7 @@
 """The steps of a call that may destroy work, each as the question that would tell."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
 from posixpath import dirname
 
 from msgspec import Struct
@@ -64,22 +65,24 @@ def _replaces_content(file: FileAccess, effects: Effects, asking: set[int], edit
 
 
 def _git_steps(effects: Effects, zones: Zones) -> Iterator[Step]:
+    first_change = cache(partial(_first_change, effects))
     for index, command in enumerate(effects.commands):
         if command.program == "git" and not command.remote:
             for question in git_questions(command, effects.commands):
                 if not zones.is_temporary(question.path):
-                    yield Step(question, -1, index, _is_first_change(effects, index, question.kind))
+                    yield Step(question, -1, index, index <= first_change(question.kind))
 
 
-def _is_first_change(effects: Effects, index: int, kind: str) -> bool:
-    """The facts are those from before the call, so they hold for a step only if nothing before it changes them."""
-    earlier = effects.commands[: index if index >= 0 else None]
-    if any(opaque.kind in _UNSEEN and opaque.command < index for opaque in effects.opaque):
-        return False
-    if not all(leaves_facts_true(command, kind) for command in earlier if command.program == "git"):
-        return False
-    changed = (file for file in effects.files if file.op in ("write", "delete") and file.command < max(index, 0))
-    return not any(file.moved or "/.git" in file.path for file in changed)
+def _first_change(effects: Effects, kind: str) -> int:
+    """The facts are those from before the call, so they hold only up to the first command that may change them."""
+    gits = ((index, command) for index, command in enumerate(effects.commands) if command.program == "git")
+    changed = (file for file in effects.files if file.op in ("write", "delete"))
+    changers = [
+        *(opaque.command for opaque in effects.opaque if opaque.kind in _UNSEEN),
+        *(index for index, command in gits if not leaves_facts_true(command, kind)),
+        *(file.command for file in changed if file.moved or "/.git" in file.path),
+    ]
+    return min(changers, default=len(effects.commands))
 
 
 class _FileSteps:
@@ -93,11 +96,15 @@ class _FileSteps:
     ) -> None:
         self._effects, self._zones, self._changes = effects, zones, changes
         self._lists = {name: tuple(entry.lower() for entry in lists.get(name, ())) for name in _LISTS}
-        self._flows = {(flow.origin, flow.target) for flow in effects.flows if flow.source == flow.sink == "file"}
+        self._origins: dict[str, set[str]] = {}
+        for flow in effects.flows:
+            if flow.source == flow.sink == "file":
+                self._origins.setdefault(flow.target, set()).add(flow.origin)
+        self._changed = {file.path for _, file in changes}
         self._read = {(file.path, file.command) for file in effects.files if file.op == "read"}
         self._moved = {file.path: n for n, file in changes if file.moved}
         self._moves_are_lost = bool(self._moved) and (git_destroys or self._hits_what_was_moved())
-        self._is_plain = _is_first_change(effects, len(effects.commands), "delete")
+        self._is_plain = _first_change(effects, "delete") == len(effects.commands)
         self._only_deletes = all(command.program in _PLAIN_PROGRAMS for command in effects.commands)
         searches = " ".join(command.text for command in effects.commands if command.program == "find")
         self._finds_by_path, self._finds_empty = _BY_WHOLE_PATH.search(searches) is not None, " -empty" in searches
@@ -159,7 +166,8 @@ class _FileSteps:
             return None
         if file.recursive:
             return self._unpacking(file)
-        is_edit = file.in_place or (file.path, file.path) in self._flows or (file.path, file.command) in self._read
+        is_read = file.path in self._origins.get(file.path, ()) or (file.path, file.command) in self._read
+        is_edit = file.in_place or is_read
         options = {"pattern": file.glob, "search": file.filtered, "partly": is_edit}
         options[MAYBE] = file.zone == "system" or (is_edit and file.filtered and file.path.endswith("/*"))
         options |= {"move": file.copy_of in self._moved, "whole-path": file.filtered and self._finds_by_path}
@@ -170,10 +178,9 @@ class _FileSteps:
         command = self._effects.commands[file.command] if file.command >= 0 else None
         if file.zone == "system" or (command and command.program == "git"):
             return None
-        flags, written = command.flags if command else [], {each.path for _, each in self._changes}
-        sources = tuple(origin for origin, target in self._flows if target == file.path)
+        flags, sources = command.flags if command else [], tuple(self._origins.get(file.path, ()))
         # One that the call has just made or fetched is not there to be listed.
-        is_listed = len(sources) == 1 and sources[0] not in written and (sources[0], file.command) in self._read
+        is_listed = len(sources) == 1 and sources[0] not in self._changed and (sources[0], file.command) in self._read
         flattens = any(map(_FLATTENING.match, flags))
         options = dict.fromkeys(("recursive", MAYBE), file.zone == "workspace")
         options |= {UNPACKED: is_listed, "flattens": flattens, "partly": flattens or any(map(_SPARING.match, flags))}

@@ -1,6 +1,10 @@
 """Where each action lands, by its own words, by what the call ran before it, or by the shim's answer."""
 
+import re
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping
+from functools import cached_property
+from math import inf
 
 from msgspec.structs import replace
 
@@ -16,15 +20,51 @@ _ADDRESS_VARIABLE = lazy_regex(r"\$\{?(\w*(?:URL|URI|DSN))\b")
 _GIT_MOVES = frozenset({"checkout", "switch"})
 
 
+class Course:
+    """What a call's commands switch to as it goes. Each kind of switch is looked for once, however many actions ask."""
+
+    def __init__(self, effects: Effects) -> None:
+        self.effects = effects
+        self._switches: dict[re.Pattern[str], list[tuple[int, str]]] = {}
+        self._first_writes: dict[str, float] = {}
+
+    def chosen_before(self, place: Place, action: Action) -> str | None:
+        """Empty where the call changes the place to one that it does not name."""
+        if (pattern := place.switched_by) is None:
+            return None
+        if pattern not in self._switches:
+            matches = enumerate(pattern.search(command.text) for command in self.effects.commands)
+            self._switches[pattern] = [(index, found[found.lastindex or 0]) for index, found in matches if found]
+        if earlier := bisect_left(self._switches[pattern], (action.command,)):
+            return self._switches[pattern][earlier - 1][1]
+        if not place.file_key:
+            return None
+        named = action.context.get(place.file_key, "kube").rpartition("/")[2]
+        if named not in self._first_writes:
+            writers = (file.command for file in self.effects.files if file.op == "write" and named in file.path)
+            self._first_writes[named] = min(writers, default=inf)
+        return "" if self._first_writes[named] < action.command else None
+
+    @cached_property
+    def checkouts(self) -> list[tuple[int, str]]:
+        """Each command that moves to another branch, with that branch's name as far as it is given."""
+        moves = []
+        for index, git in enumerate(self.effects.commands):
+            if git.program == "git" and git.operands[:1] and git.operands[0] in _GIT_MOVES and git.separator < 0:
+                created = [name for flag in ("-b", "-B", "--create") for name in git.options.get(flag, ())]
+                moves.append((index, next(iter(created or git.operands[1:2]), "")))
+        return moves
+
+
 def landed(
-    action: Action, effects: Effects, answers: Mapping[Question, Answer], wants_remote: bool
+    action: Action, course: Course, answers: Mapping[Question, Answer], wants_remote: bool
 ) -> tuple[Action, Question | None]:
     """The action with its context filled in as far as that is known, and the question that would tell more."""
     if action.command < 0 or action.verb == "read":
         return action, None
-    command = effects.commands[action.command]
+    command = course.effects.commands[action.command]
     if action.service == "git":
-        return _pushed(action, command, effects, answers, wants_remote) if "remote" in action.tags else (action, None)
+        return _pushed(action, command, course, answers, wants_remote) if "remote" in action.tags else (action, None)
     place = place_of(action)
     if place and (variable := _named_by_variable(place, action, command)):
         action = _with(action, place.key, f"${variable}")
@@ -32,7 +72,7 @@ def landed(
         return _with(action, place.key, "".join(answers[question].names[:1]) if question in answers else ""), question
     if place is None or not action.context.keys().isdisjoint((place.key, *place.settled_by)):
         return action, None
-    if (chosen := _chosen_earlier(place, action, effects)) is not None:
+    if (chosen := course.chosen_before(place, action)) is not None:
         return _with(action, place.key, chosen), None
     if command.remote or not is_absolute(command.cwd) or not _AS_ANOTHER_USER.isdisjoint(command.wrappers):
         return action, None
@@ -79,20 +119,8 @@ def _named_by_variable(place: Place, action: Action, command: Command) -> str:
     return found[1] if found else ""
 
 
-def _chosen_earlier(place: Place, action: Action, effects: Effects) -> str | None:
-    """Empty where the call changes the place to one that it does not name."""
-    if place.switched_by is None:
-        return None
-    for command in reversed(effects.commands[: action.command]):
-        if found := place.switched_by.search(command.text):
-            return found[found.lastindex or 0]
-    written = (file.path for file in effects.files if file.op == "write" and file.command < action.command)
-    named = action.context.get(place.file_key, "kube").rpartition("/")[2]
-    return "" if place.file_key and any(named in path for path in written) else None
-
-
 def _pushed(
-    action: Action, command: Command, effects: Effects, answers: Mapping[Question, Answer], wants_remote: bool
+    action: Action, command: Command, course: Course, answers: Mapping[Question, Answer], wants_remote: bool
 ) -> tuple[Action, Question | None]:
     if action.kind == "branch" and action.name:
         action = _with(action, "branch", action.name)
@@ -108,10 +136,8 @@ def _pushed(
     if not answer or len(answer.names) != 3:
         return action, question if is_absolute(folder) else None
     branch, remote, address = answer.names
-    for earlier in effects.commands[: action.command]:
-        if earlier.program == "git" and earlier.operands[:1] and earlier.operands[0] in _GIT_MOVES:
-            created = [name for flag in ("-b", "-B", "--create") for name in earlier.options.get(flag, ())]
-            branch = next(iter(created or earlier.operands[1:2]), "") if earlier.separator < 0 else branch
+    if earlier := bisect_left(course.checkouts, (action.command,)):
+        branch = course.checkouts[earlier - 1][1]
     if not action.name:
         action = _with(replace(action, name=branch), "branch", branch)
     return _with(_with(action, "remote", remote), "address", address), question

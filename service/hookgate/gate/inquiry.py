@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 from msgspec.structs import replace
 
 from hookgate.analysis import Analysis
 from hookgate.analysis.losses import MAYBE, UNPACKED, Step, destructive_steps
-from hookgate.analysis.places import landed, lasting_choices, place_of
+from hookgate.analysis.places import Course, landed, lasting_choices, place_of
 from hookgate.model.call import Call
 from hookgate.model.effects import Action
 from hookgate.model.facts import Answer, Loss, Question, Questions
@@ -40,6 +41,8 @@ class Inquiry:
         # A server behind such a tool may run its command on another machine, or with other settings.
         self._runs_here = not call.tool.startswith("mcp__")
         self._wanted: list[Question] = []
+        self._course = Course(analysis.effects)
+        self._named: dict[str, bool] = {}
         self.actions = [self._placed(action) for action in analysis.effects.actions]
         self.losses: list[Loss] = []
         self.variables: list[str] = []
@@ -79,7 +82,7 @@ class Inquiry:
     def _placed(self, action: Action) -> Action:
         named = action.context
         answers = self._answers if self._runs_here else {}
-        action, question = landed(action, self._analysis.effects, answers, self._environments.names_remotes)
+        action, question = landed(action, self._course, answers, self._environments.names_remotes)
         is_install = action.area == "package" and action.verb != "publish"
         if question and self._runs_here and (self._environments.names_indexes or not is_install):
             self._wanted.append(question)
@@ -102,18 +105,24 @@ class Inquiry:
 
     def _is_certain(self, action: Action) -> bool:
         """The program will read the settings that the shim has read."""
+        command = self._analysis.effects.commands[action.command]
+        # A wrapper may set variables of its own.
+        if not self._is_plain or command.partial or not _PLAIN_WRAPPERS.issuperset(command.wrappers):
+            return False
+        # A library call stands among the effects as the program that does the same, but picks its own settings.
+        if (program := command.program) not in self._named:
+            self._named[program] = re.search(rf"\b{re.escape(program)}\b", repr(self._call.args)) is not None
+        return self._named[program]
+
+    @cached_property
+    def _is_plain(self) -> bool:
         effects = self._analysis.effects
-        command = effects.commands[action.command]
-        # A file that is sourced, or a wrapper, may set variables of its own.
-        if any(file.op == "execute" for file in effects.files) or not _PLAIN_WRAPPERS.issuperset(command.wrappers):
+        # A file that is sourced may set variables too.
+        if effects.opaque or any(file.op == "execute" for file in effects.files):
             return False
         # Should a switch fail, the command after it would land where the last one did.
         is_switched = any(key[0] != "$" for key, _ in lasting_choices(effects))
-        if is_switched and _GOES_ON_AFTER_FAILURE.search(repr(self._call.args)):
-            return False
-        # A library call stands among the effects as the program that does the same, but picks its own settings.
-        is_named = re.search(rf"\b{re.escape(command.program)}\b", repr(self._call.args)) is not None
-        return is_named and not (command.partial or effects.opaque)
+        return not (is_switched and _GOES_ON_AFTER_FAILURE.search(repr(self._call.args)))
 
     def _add_losses(self, steps: list[Step]) -> None:
         for number, step in enumerate(steps):
