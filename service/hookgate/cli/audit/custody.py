@@ -20,7 +20,7 @@ from hookgate.audit.verify import Trust, Verification, text_lines, verify_export
 from hookgate.cli.audit.access import open_reader, open_store, readable
 from hookgate.cli.options import ServerAccess, json_option, option, server_options, store_options
 from hookgate.cli.options.audit import retention_options
-from hookgate.cli.options.data_dir import latest_store, latest_store_options
+from hookgate.cli.options.data_dir import existing_store, existing_store_options, latest_store, latest_store_options
 from hookgate.cli.output import print_json
 from hookgate.model.errors import HookgateError
 from hookgate.model.text import visible
@@ -71,10 +71,10 @@ def print_checkpoint(store: StoreSettings, access: ServerAccess) -> None:
 
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
-@store_options
+@existing_store_options
 def backup(store: StoreSettings, file: Path) -> None:
     """Write the data folder to one ZIP file, while the server runs. The file holds the keys: guard it."""
-    require_one_machine(store)
+    require_one_machine(store := existing_store(store))
     with open_store(store) as reader:
         reader.run(reader.log.record_event("audit.backup", local_operator(), {}))
         reader.checkpoint()
