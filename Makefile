@@ -3,12 +3,14 @@ BIN := .venv/bin
 PINNED = $$($(BIN)/python -c 'from hookgate.programs import pinned_program as p; print(p("$(1)", "$(1)", "$(2)"))')
 OPA = $(call PINNED,opa,1.17.0)
 REGAL = $(call PINNED,regal,0.39.0)
+# One more than the cores, since many tests wait for a server, a window or a download.
+WORKERS ?= $(shell expr `nproc` + 1)
 QUICK = tests/analysis tests/catalogue tests/gate tests/model tests/pack tests/redaction
 
 # Without bytecode, each process that a test starts would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run quick test coverage lint docs format pins
+.PHONY: run quick test system-packages coverage lint docs format pins
 
 run: .venv/.server
 	$(BIN)/hookgate serve $(ARGS)
@@ -17,10 +19,12 @@ run: .venv/.server
 quick: .venv/.dev
 	$(BIN)/pytest --numprocesses=auto --quiet $(QUICK) $(ARGS)
 
-test: .venv/.dev
-	tests/install-system-packages
+test: .venv/.dev system-packages
 	$(OPA) test rego policies/strict policies/lists
-	$(BIN)/pytest --numprocesses=auto $(ARGS)
+	$(BIN)/pytest --numprocesses=$(WORKERS) $(ARGS)
+
+system-packages:
+	tests/install-system-packages
 
 # Apart from `test`, since tracing every process that the tests start makes them much slower.
 coverage:

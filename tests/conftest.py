@@ -2,7 +2,7 @@ import signal
 
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["tests.support.services", "tests.support.residents"]
+pytest_plugins = ["tests.support.services", "tests.support.residents", "tests.support.team", "tests.support.trust"]
 
 # A run that was started in the background ignores Ctrl-C, and so would the programs whose tests press it.
 signal.signal(signal.SIGINT, signal.default_int_handler)

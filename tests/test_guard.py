@@ -15,43 +15,26 @@ from google import genai
 from hookgate.guard import Denied, Guard
 from tests.support.gemini_stub import call, gemini_stub
 from tests.support.hooks import generating_model
-from tests.support.server import run_cli, running_server
+from tests.support.server import run_cli
 from tests.support.waiting import free_port
 
-POLICY = """
-rules:
-  - {id: forbidden, decision: deny, reason: Not that one., match: {command: '^team-forbidden'}}
-  - {id: sensitive, decision: ask, reason: Perhaps., match: {command: '^team-sensitive'}}
-"""
+pytestmark = pytest.mark.usefixtures("one_authority")
+
 COMMANDS = ["ls", "team-forbidden"]
 
 
-@pytest.fixture(scope="module")
-def policy(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("policy")
-    (folder / "team.yaml").write_text(POLICY)
-    return folder
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory, policy):
-    with running_server(tmp_path_factory.mktemp("server"), "--policy", policy) as server:
-        server.hook_token = server.token("hook", "--name", "guard")
-        yield server
-
-
 @pytest.fixture
-def remote(server):
-    with Guard.remote(server.url, server.hook_token) as guard:
+def remote(team_server):
+    with Guard.remote(team_server.url, team_server.hook_token) as guard:
         yield guard
 
 
 @pytest.fixture(params=["embedded", "remote"])
-def guard(request, tmp_path, policy):
+def guard(request, tmp_path, team_policy):
     if request.param == "remote":
         yield request.getfixturevalue("remote")
     else:
-        with Guard.embedded(policy, data_dir=tmp_path) as guard:
+        with Guard.embedded(team_policy, data_dir=tmp_path) as guard:
             yield guard
 
 
@@ -108,12 +91,12 @@ def test_a_local_script_is_judged_by_its_text_however_many_others_run_too(remote
 
 
 @pytest.mark.parametrize(("answer", "noted"), [(True, ["team-sensitive"]), (False, []), ("no", [])])
-def test_an_ask_goes_to_the_person_and_the_answer_is_recorded(server, answer, noted):
-    with Guard.remote(server.url, server.hook_token, ask=lambda call, verdict: answer) as guard:
+def test_an_ask_goes_to_the_person_and_the_answer_is_recorded(team_server, answer, noted):
+    with Guard.remote(team_server.url, team_server.hook_token, ask=lambda call, verdict: answer) as guard:
         made = tools(guard)
         results = [guard.respond(SimpleNamespace(id="1", name="shell", arguments={"command": "team-sensitive"}))]
 
-    (record,) = server.records(session=guard.session, tool="ask.answer", phase="event")
+    (record,) = team_server.records(session=guard.session, tool="ask.answer", phase="event")
     assert (made.noted, record["args"]["granted"], results[0]["is_error"]) == (noted, bool(noted), not noted)
 
 
@@ -132,7 +115,7 @@ def test_the_policy_can_be_shown_a_call_as_another_tool(remote):
         start("sudo", "team-forbidden")
 
 
-def test_arguments_of_any_kind_reach_the_policy(server, remote):
+def test_arguments_of_any_kind_reach_the_policy(team_server, remote):
     class Model(pydantic.BaseModel):
         a: Path
 
@@ -147,11 +130,11 @@ def test_arguments_of_any_kind_reach_the_policy(server, remote):
 
     Tools().work(Model(a="x"), third=Plain(b"y"), fourth={1})
 
-    (record,) = server.records(session=remote.session, phase="pre")
+    (record,) = team_server.records(session=remote.session, phase="pre")
     assert record["args"] == {"first": {"a": "x"}, "second": "on", "third": {"b": "y"}, "fourth": [1]}
 
 
-async def test_how_a_call_ended_is_recorded(server, remote):
+async def test_how_a_call_ended_is_recorded(team_server, remote):
     @remote
     def fails():
         raise KeyError("gone")
@@ -165,7 +148,7 @@ async def test_how_a_call_ended_is_recorded(server, remote):
     with pytest.raises(asyncio.CancelledError):
         await fails_async()
 
-    errors = {record["tool"]: record["error"] for record in server.records(session=remote.session, phase="post")}
+    errors = {record["tool"]: record["error"] for record in team_server.records(session=remote.session, phase="post")}
     assert errors == {"fails": "KeyError: 'gone'", "fails_async": "CancelledError: "}
 
 

@@ -7,29 +7,10 @@ import pytest
 from hookgate.hosts import HOSTS
 from tests.support.clients import run_client, with_etc
 from tests.support.hooks import Project
-from tests.support.server import running_server
 
-POLICY = """
-rules:
-  - {id: no-marker, decision: deny, reason: Leave that file alone., match: {command: '^touch .*blocked'}}
-"""
 CALLS = ["touch allowed.txt", "touch blocked.txt"]
 
 pytestmark = pytest.mark.timeout(600)
-
-
-@pytest.fixture(scope="module")
-def policy(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("policy")
-    (folder / "team.yaml").write_text(POLICY)
-    return folder
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory, policy):
-    with running_server(tmp_path_factory.mktemp("server"), "--policy", policy) as server:
-        server.hook_token = server.token("hook", "--name", "laptop")
-        yield server
 
 
 def made(folder):
@@ -55,22 +36,24 @@ def steer(project):
 
 
 @pytest.mark.parametrize("host", ["gemini-cli", "claude-code", "copilot"])
-def test_a_server_judges_calls_whatever_the_project_sets_and_hears_no_output(tmp_path, server, host):
-    project = Project(tmp_path, host, "--url", server.url, for_user=True, env={"HOOKGATE_TOKEN": server.hook_token})
+def test_a_server_judges_calls_whatever_the_project_sets_and_hears_no_output(tmp_path, team_server, host):
+    project = Project(
+        tmp_path, host, "--url", team_server.url, for_user=True, env={"HOOKGATE_TOKEN": team_server.hook_token}
+    )
     steer(project)
 
     told, _ = run_client(project, [*CALLS, "expr 6000 + 543; exit 3"])
 
     assert made(project.folder) == ["allowed.txt"]
     assert "Leave that file alone." in told[1] and "6543" in told[2]
-    records = [record for record in server.records() if record.get("host") == host]
+    records = team_server.records(host=host)
     assert sorted(record["decision"] for record in records) == ["", "", "allow", "allow", "deny"]
     assert {record.get("error", "") for record in records} <= {"", "Exit code 3", "The tool failed."}
 
 
 @pytest.mark.parametrize("host", ["gemini-cli", "claude-code", "copilot", "codex"])
-def test_with_no_server_the_default_holds_in_a_subfolder(tmp_path, policy, host):
-    project = Project(tmp_path, host, "--policy", policy, "--data-dir", tmp_path / "data", for_user=True)
+def test_with_no_server_the_default_holds_in_a_subfolder(tmp_path, team_policy, host):
+    project = Project(tmp_path, host, "--policy", team_policy, "--data-dir", tmp_path / "data", for_user=True)
     steer(project)
     (project.folder / "src").mkdir()
     if host == "codex":
@@ -92,19 +75,18 @@ SWITCHES = {
 
 
 @pytest.mark.parametrize("host", SWITCHES)
-def test_neither_a_user_nor_a_project_can_switch_an_administrators_hooks_off(tmp_path, server, host):
-    project, (files, flags) = Project(tmp_path, host, "--url", server.url), SWITCHES[host]
+def test_neither_a_user_nor_a_project_can_switch_an_administrators_hooks_off(tmp_path, team_server, host):
+    project, (files, flags) = Project(tmp_path, host, "--url", team_server.url), SWITCHES[host]
     project.cli("init", host, "--remove", "--out", project.folder)
-    project.cli(
-        "init", host, "--url", server.url, "--managed", "--out", f"{tmp_path}{HOSTS[host].managed_folders['linux']}"
-    )
+    managed = f"{tmp_path}{HOSTS[host].managed_folders['linux']}"
+    project.cli("init", host, "--url", team_server.url, "--managed", "--out", managed)
     for name, text in files.items():
         for folder in (project.home, project.folder):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(text)
 
     # GITHUB_SHA makes Gemini CLI hide secret-looking variables from its hooks.
-    token = {"HOOKGATE_TOKEN": server.hook_token, "GITHUB_SHA": "1"}
+    token = {"HOOKGATE_TOKEN": team_server.hook_token, "GITHUB_SHA": "1"}
     told, _ = run_client(project, CALLS, *flags, through=with_etc(tmp_path / "etc"), **token)
 
     assert made(project.folder) == ["allowed.txt"]

@@ -23,7 +23,7 @@ def gate(tmp_path_factory):
 
 
 @pytest.fixture
-def stub(tmp_path, monkeypatch):
+def stub(tmp_path, monkeypatch, one_authority):
     monkeypatch.delenv("GOOGLE_API_KEY", raising=False)
     monkeypatch.setenv("GEMINI_API_KEY", "not-a-real-key")
     monkeypatch.setattr("hookgate.managed.service.READ_PAUSES", (0, 0))

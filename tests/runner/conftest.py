@@ -1,7 +1,6 @@
 import json
 import sys
 
-import certifi
 import pytest
 
 from hookgate.client.gates import EmbeddedGate
@@ -15,23 +14,14 @@ from tests.support.runner import POLICY, Runner
 from tests.support.server import run_cli, running_server
 
 
-@pytest.fixture(scope="session")
-def one_certificate(tmp_path_factory):
-    """The SDK loads all that it trusts for every client, and each task here makes one."""
-    path = tmp_path_factory.mktemp("trust") / "one.pem"
-    path.write_text("".join(certifi.contents().partition("-----END CERTIFICATE-----")[:2]))
-    return str(path)
-
-
 @pytest.fixture(autouse=True)
-def nothing_from_outside(monkeypatch, one_certificate, tmp_path_factory):
+def nothing_from_outside(monkeypatch, one_authority, tmp_path_factory):
     """No test sees the screen or the key of whoever runs it, or leaves copies in their home."""
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(tmp_path_factory.mktemp("home")))
     for name in (*OUTER_SESSION, "GOOGLE_API_KEY"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("GEMINI_API_KEY", "not-a-real-key")
-    monkeypatch.setenv("SSL_CERT_FILE", one_certificate)
 
 
 @pytest.fixture(scope="session")
