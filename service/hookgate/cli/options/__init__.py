@@ -49,7 +49,7 @@ DURATION = Duration()
 
 def option(flag: str, *names: str, **settings: Any) -> Decorator:
     variable = "HOOKGATE_" + flag.split("/")[0].lstrip("-").replace("-", "_").upper()
-    settings.setdefault("show_default", True)
+    settings.setdefault("show_default", settings.get("default") != "")
     return click.option(flag, *names, envvar=variable, show_envvar=True, **settings)
 
 
