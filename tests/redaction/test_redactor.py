@@ -169,6 +169,15 @@ def test_every_detector_is_tried_when_the_first_pass_runs_out_of_memory(monkeypa
     assert SECRET not in redactor.text(f"TOKEN={SECRET}")
 
 
+def test_a_text_that_comes_again_loses_a_secret_that_was_learned_in_between():
+    known, sentence = Known(), f"log in with {SECRET[:14]}9"
+    assert redactor.text(sentence, known) is sentence
+
+    redactor.text(f"password={SECRET[:14]}9", known)
+
+    assert redactor.text(sentence, known).startswith("log in with REDACTED_password_")
+
+
 def test_a_collection_of_secrets_keeps_only_what_is_plainly_something_else():
     redacted = redactor.value({"credentials": {"username": "Admin2024x", "db": "Summer2024x"}})["credentials"]
 

@@ -172,7 +172,7 @@ PLACES = [
     ),
     _by_name(rf"\.(?:set|with)_?{_NAME}\(", _default),
     Detector("password", r"""\btype=["']password["'][^<>\n]*?\bvalue=""", _follows, cue=NAME_CUE),
-    Detector("password", r"""://[^\s/:@"']*:([^\s/"']+)@[\w\[$\{]""", _inside, hint=r"""[^\s/"']@""", cue=AT_CUE),
+    Detector("password", r"""://[^\s/:@"']*:([^\s/"']+)@[\w\[$\{]""", _inside, cue=AT_CUE),
     Detector(
         "password",
         r"""\b(?:postgres|mysql|mongodb|redis|amqp)[\w+]*://\w*:([^\s@"']*[A-Z][^\s@"']*)@\w""",
@@ -180,7 +180,7 @@ PLACES = [
         cue=AT_CUE,
     ),
     Detector("password", r"\b\w+:([^\s@:]+)@tcp\(", _inside, hint=r"@tcp\("),
-    Detector("key", r"://([\w-]{16,})(?::[\w-]*)?@", _inside, hint=r"""[^\s/"']@""", cue=AT_CUE),
+    Detector("key", r"://([\w-]{16,})(?::[\w-]*)?@", _inside, cue=AT_CUE),
     Detector("credential", r"\bhttps?://([\w%+=-]+)@", _inside, cue=AT_CUE),
     Detector(
         "credential", r"(?i)[?&](?:key|sig|signature|auth|session(?:_?id)?)=([\w%+/=.~-]+)", _inside, cue=NAME_CUE
