@@ -195,6 +195,20 @@ def test_a_value_that_is_no_secret_is_not_read_to_its_end(monkeypatch):
     assert 0 < max(read) < 300
 
 
+def test_rows_that_could_each_be_a_heading_are_read_once(monkeypatch):
+    rows = []
+    monkeypatch.setattr("hookgate.redaction.tables._in_row", lambda row, *_: rows.append(row) or [])
+
+    redactor.text("key,a\n" * 100)
+
+    assert len(rows) == 99
+
+
+@pytest.mark.parametrize("later", ["a,password\n,hunter22", "the end\npassword,a\nhunter22,"])
+def test_a_later_heading_still_gives_its_column_away(later):
+    assert "hunter22" not in redactor.text(f"password,a\n{later}\n")
+
+
 def test_hides_a_number_only_where_it_is_a_secret():
     redacted = redactor.value({"password": 48151623, "port": 48151623})
 

@@ -64,7 +64,8 @@ def _shorten_strings(value: Any, limit: int, describe: Callable[[str], str]) -> 
 
 def _shorten(text: str, limit: int) -> str:
     """Drop what pads a text before anything else: long runs, repeated lines, then comments, then the middle."""
-    text = _PADDING.sub(lambda run: run[1] or run[2] + b"[...]", text.encode()).decode()
+    if _PADDING.search(text.encode()):
+        text = _PADDING.sub(lambda run: run[1] or run[2] + b"[...]", text.encode()).decode()
     if len(text) > limit:
         lines = list(dict.fromkeys(text.split("\n")))
         if sum(map(len, lines)) + len(lines) > limit:

@@ -54,12 +54,15 @@ class Detector:
         return int(self._compiled.groupindex.get(b"secret", 0))
 
     def find(self, data: bytes) -> Iterator[Secret]:
+        return self._located(data, self.locate)
+
+    def _located(self, data: bytes, locate: Locate | None) -> Iterator[Secret]:
         covered = 0
         matches: Iterator[Match] = self._compiled.finditer(data)
         for match in matches:
             if match.end() < covered:
                 continue
-            found = self.locate(match, self.kind) if self.locate else Secret(*match.span(self._group), self.kind)
+            found = locate(match, self.kind) if locate else Secret(*match.span(self._group), self.kind)
             for secret in found if isinstance(found, list) else [found]:
                 if secret and secret.end > secret.start:
                     covered = secret.end

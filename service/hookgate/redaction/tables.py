@@ -1,6 +1,7 @@
 """Secrets in a table whose heading gives them away: a column of a CSV file, of Markdown or of an SQL `INSERT`."""
 
-from functools import cache
+from collections.abc import Iterator
+from functools import cache, partial
 from typing import Any
 
 import re2
@@ -37,18 +38,28 @@ def _in_row(row: Match, cells: Any, kinds: list[str]) -> list[Secret]:
     return [Secret(at + start, at + end, kind) for start, end, kind in filter(None, found)]
 
 
-def _in_columns(heading: Match, _: str) -> list[Secret]:
+class _Columns(Detector):
+    def find(self, data: bytes) -> Iterator[Secret]:
+        return self._located(data, partial(_in_columns, {}))
+
+
+def _in_columns(read: dict[tuple[bytes, int, str], tuple[int, int]], heading: Match, _: str) -> list[Secret]:
+    """Any row may be a heading too. So `read` has, for each column, the width of its table and where that ended."""
     data, separator = heading.string, max((b",", b";", b"\t", b"|"), key=heading[1].count)
     names = heading[1].split(separator)
     # A line of code ends in its comma or semicolon, and has no other under it.
     if not any(kinds := _kinds(names)) or not (separator == b"|" or (names[0].strip() and names[-1].strip())):
         return []
     secrets, at = [], heading.end()
+    columns = [(separator, index, kind) for index, kind in enumerate(kinds) if kind]
+    if all(width <= len(names) and at <= end for width, end in (read.get(column, (0, 0)) for column in columns)):
+        return []
     while at < len(data) and (row := _ROW.match(data, at)) and (separator in row[1] or not row[1]):
         if row[1].count(separator) < len(names) - 1 and row[1]:
             break
         secrets += _in_row(row, _cells(separator), kinds)
         at = row.end()
+    read |= dict.fromkeys(columns, (len(names), at))
     return secrets
 
 
@@ -61,11 +72,10 @@ def _in_insert(match: Match, _: str) -> list[Secret]:
 
 
 TABLES = [
-    Detector(
+    _Columns(
         "",
         rf"""(?m)(?:^\x{{feff}}?|(?:echo|printf) (?:-e )?["'])"""
         rf"((?:{_CELL}[,;\t|])+{_TELLING}(?:[,;\t|]{_CELL})*|{_TELLING}(?:[,;\t|]{_CELL})+){_LINE_END}",
-        _in_columns,
         hint=rf"""(?i:{STEMS})\w*["']? ?[,;\t|]|[,;\t|]["']?(?:\w+ )?\w*(?i:{STEMS})\w*["']?{_LINE_END}""",
         cue=NAME_CUE,
     ),
