@@ -157,7 +157,7 @@ def test_a_yaml_edit_compiles_no_rego_again(tmp_path, monkeypatch):
 def test_a_reload_compiles_no_rego_in_the_server_process(tmp_path, monkeypatch):
     loader = loader_of(write_files(tmp_path, {"a.rego": rego(rego_rule("a"))}))
     first = loader.load()
-    monkeypatch.delattr(child, "compile_plan")
+    monkeypatch.delattr(child, "packed_image")
     write_files(tmp_path, {"a.rego": rego(rego_rule("b"))})
 
     assert outcome(loader.reload(first)[0], "a; b") == ["deny", "no-b"]

@@ -184,6 +184,6 @@ def test_a_snapshot_needs_no_compiler(tmp_path, monkeypatch):
     files = {"tenants/t/a.rego": rego(rego_rule("a", condition='regex.match("^x", command.args[0])'))}
     policy = policy_of(tmp_path, files)
     assert outcome(policy, "a x", "t") == ["deny", "no-a"]
-    monkeypatch.delattr("hookgate.policy.rego.child.compile_plan")
+    monkeypatch.delattr("hookgate.policy.rego.child.packed_image")
 
     assert outcome(Policy.from_snapshot(policy.snapshot()), "a x", "t") == ["deny", "no-a"]

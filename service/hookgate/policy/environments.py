@@ -37,10 +37,10 @@ class Environments:
                 return name
         if action.area == "cluster" and "host" not in context and _LOCAL_CLUSTER.fullmatch(context.get("context", "")):
             return LOCAL
-        return PRODUCTION if any(_says_production(key, context.get(key, "")) for key in ENVIRONMENT_KEYS) else ""
+        return PRODUCTION if any(map(_says_production, context, context.values())) else ""
 
 
 def _says_production(key: str, value: str) -> bool:
-    if not value or key in _UNTELLING:
+    if key not in ENVIRONMENT_KEYS or key in _UNTELLING:
         return False
     return bool((_SAYS_PRODUCTION.fullmatch if key in _WHOLE_NAMES else _SAYS_PRODUCTION.search)(value))

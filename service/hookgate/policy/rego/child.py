@@ -4,12 +4,12 @@ from contextlib import closing
 
 from hookgate.model.errors import PolicyError
 from hookgate.policy.rego.plan import Json
-from hookgate.policy.rego.program import compile_plan
+from hookgate.policy.rego.program import packed_image
 
 
 def compile_here(plan: bytes, data: Json, cache: bool) -> bytes:
     """The packed image."""
-    return compile_plan(plan, data, cache=cache).image.packed()
+    return packed_image(plan, data, cache)
 
 
 def compile_in_child(plan: bytes, data: Json, cache: bool) -> bytes:

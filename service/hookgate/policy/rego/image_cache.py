@@ -11,22 +11,27 @@ from contextlib import suppress
 from importlib.util import MAGIC_NUMBER
 from pathlib import Path
 from threading import get_ident
-
-from hookgate.policy.rego.image import Image
+from zlib import crc32
 
 _ENGINE = Path(__file__).parent
 FOLDER = _ENGINE / "__pycache__"
 IMAGES_KEPT = 8
 
 
-def cached_image(inputs: tuple[object, ...], build: Callable[[], Image]) -> Image:
+def cached_image(inputs: tuple[object, ...], build: Callable[[], bytes]) -> bytes:
+    """The packed image. A missing or damaged file is only a miss."""
     path = FOLDER / f"{_digest(inputs)}.image"
-    with suppress(Exception):  # A missing or damaged file is only a miss.
-        return Image.unpack(path.read_bytes())
-    image = build()
+    with suppress(OSError), path.open("rb") as file:
+        if file.read(4) == _checksum(packed := file.read()):
+            return packed
+    packed = build()
     with suppress(OSError):
-        _store(image, path)
-    return image
+        _store(packed, path)
+    return packed
+
+
+def _checksum(packed: bytes) -> bytes:
+    return crc32(packed).to_bytes(4)
 
 
 def _digest(inputs: tuple[object, ...]) -> str:
@@ -38,10 +43,10 @@ def _digest(inputs: tuple[object, ...]) -> str:
     return digest.hexdigest()
 
 
-def _store(image: Image, path: Path) -> None:
+def _store(packed: bytes, path: Path) -> None:
     FOLDER.mkdir(exist_ok=True)
     unfinished = path.with_suffix(f".{os.getpid()}-{get_ident()}.image")
-    unfinished.write_bytes(image.packed())
+    unfinished.write_bytes(_checksum(packed) + packed)
     unfinished.replace(path)
     for old in sorted(FOLDER.glob("*.image"), key=os.path.getmtime)[:-IMAGES_KEPT]:
         old.unlink()

@@ -75,10 +75,13 @@ def compile_plan(plan: Json | bytes, data: Json, *, cache: bool = False, strict:
     With `cache`, the compiled code is kept for the next process. Without `strict`, a builtin's error makes its call
     undefined, as in OPA by default; a deny rule would then stop matching in silence, so the gate never does that.
     """
+    return Program(Image.unpack(packed_image(plan, data, cache, strict)))
 
-    def build() -> Image:
+
+def packed_image(plan: Json | bytes, data: Json, cache: bool, strict: bool = True) -> bytes:
+    def build() -> bytes:
         from hookgate.policy.rego.compiler import compile_image
 
-        return compile_image(plan, data, strict)
+        return compile_image(plan, data, strict).packed()
 
-    return Program(cached_image((plan, data, strict), build) if cache else build())
+    return cached_image((plan, data, strict), build) if cache else build()

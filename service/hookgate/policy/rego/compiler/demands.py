@@ -8,18 +8,17 @@ from collections.abc import Callable, Iterator
 from textwrap import indent
 
 from hookgate.policy.rego.budget import DEADLINE
-from hookgate.policy.rego.compiler import fast_paths
 from hookgate.policy.rego.compiler.facts import Demand, Path, Relation
 from hookgate.policy.rego.compiler.ir import Const
 from hookgate.policy.rego.input_index import BITS, FIRST_ROWS
 from hookgate.policy.rego.patterns import LONGEST_TEXT, Patterns
-from hookgate.policy.rego.values import Value, entries, lookup
+from hookgate.policy.rego.values import Value, entries
 
 READER = "read_input"
 
 _FUNCTION = """\
 def {name}(input, state):
- found, met = {empty}.copy(), 0
+ found, met, top = {empty}.copy(), 0, input if type(input) is dict else {{}}
 {parts}
  found[{bits}] = met
  return found
@@ -77,10 +76,10 @@ class Demands:
         return self._constant_name(Const(value))
 
     def _read(self, path: Path, is_collection: bool, demands: dict[Demand, int]) -> Iterator[str]:
-        yield "part = input"
-        for key in path:
-            yield "part = " + fast_paths.FIELD.source(["part", self._name(key)], self._name(lookup))
-        yield "if part and part is not U:"
+        yield f"part = top.get({self._name(path[0])})" if path else "part = input"
+        for key in path[1:]:
+            yield f"part = part.get({self._name(key)}) if type(part) is dict else None"
+        yield "if part:"
         every = self._name(sum(demands.values()))
         tests = _TESTS.format(tests=indent("\n".join(self._tests(demands)), " "), all=every)
         if not is_collection:

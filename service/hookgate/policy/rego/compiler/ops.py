@@ -21,7 +21,10 @@ EQUAL = Op("equal", "{0} == {1} if type({0}) is str else " + CALL, values.equal,
 NOT_EQUAL = Op("neq", "{0} != {1} if type({0}) is str else not " + CALL, values.equal, bool, costly=True)
 
 LOOKUP = Op(
-    "lookup", "{0}.get({1}, U) if type({0}) is dict and type({1}) is str else " + CALL, values.lookup, defined=False
+    "lookup",
+    "{0}.get({1}, U) if type({0}) is dict and (type({1}) is str or type({1}) is int) else " + CALL,
+    values.lookup,
+    defined=False,
 )
 LOOKUP_STORED = Op("lookup stored", CALL, runtime.lookup_stored, defined=False)
 LOOKUP_TO_EXTEND = Op("lookup to extend", CALL, runtime.lookup_to_extend, stable=False, raises=True)
