@@ -9,6 +9,12 @@ from tests.support.workspace import open_gate
 EDIT = "echo more >> src/app.py"
 NOTES = "echo idea > notes.md"
 BRANCH = "git checkout -qb fix && echo fix > fix.txt && git add . && git commit -qm fix && git checkout -q main"
+FETCHED = f"{BRANCH} && git remote add origin ../x && git update-ref refs/remotes/origin/fix fix && git branch -qD fix"
+STRIPPED = (
+    "git config filter.strip.clean 'grep -v output' && echo '*.ipynb filter=strip' > .gitattributes"
+    " && printf 'code\\noutput\\n' > a.ipynb && echo code > b.ipynb && touch -t 200001010000 *.ipynb"
+    " && git add . && git commit -qm notebooks"
+)
 WORKTREE = "git worktree add -q ../side"
 SUBMODULE = (
     "git clone -q . ../lib && git -c protocol.file.allow=always submodule -q add ../lib lib && git commit -qm lib"
@@ -24,6 +30,9 @@ LOSES_NOTHING = [
     (NOTES, "git fetch; git reset --hard HEAD"),
     ("", "git checkout -- . && git clean -fd"),
     ("", "git checkout -f main"),
+    (FETCHED, "git checkout -f fix"),
+    (f"{FETCHED} && {EDIT}", "git checkout fix"),
+    (STRIPPED, "rm b.ipynb"),
     ("", "git restore config.yaml"),
     (f"{EDIT} && git add .", "git restore src"),
     (BUILT, "git clean -fdx"),
@@ -98,6 +107,9 @@ EVERYDAY = [
     (EDIT, "git restore src/app.py"),
     (EDIT, "git checkout src/app.py"),
     (EDIT, "git -C src checkout HEAD -- app.py"),
+    (EDIT, "git checkout :/first -- src/app.py"),
+    (f"{EDIT} && git add .", "git checkout 'HEAD^{tree}' src/app.py"),
+    (STRIPPED, "rm a.ipynb"),
     (EDIT, "git rm -f src/app.py"),
     (EDIT, "echo new > src/app.py"),
     ("echo a >> config.yaml", "git restore config.yaml"),
@@ -121,10 +133,25 @@ def test_an_everyday_loss_is_allowed_and_can_be_undone(shop, setup, command):
     assert before.items() <= shop.files().items()
 
 
+@pytest.mark.parametrize("command", ["git fetch && git checkout -f new", "git reset --hard origin/new"])
+def test_a_revision_that_is_not_fetched_yet_asks_and_the_changes_are_saved(shop, command):
+    shop.run(EDIT)
+    before = shop.files()
+
+    verdict = shop.ask(command)
+    shop.run("git reset -q --hard")
+    shop.undo(verdict.id)
+
+    assert (verdict.rule, shop.files()) == ("git.discard-changes", before)
+
+
 GRAVE = [
     (EDIT, "git reset --hard", "git.discard-changes", "src/app.py"),
     (EDIT, "git checkout .", "git.discard-changes", "src/app.py"),
     (EDIT, "git checkout src", "git.discard-changes", "src/app.py"),
+    (f"{FETCHED} && {EDIT}", "git checkout -f fix", "git.discard-changes", "src/app.py"),
+    (f"{FETCHED} && echo mine > fix.txt", "git switch -f fix", "git.discard-changes", "fix.txt"),
+    (f"{BRANCH} && {EDIT}", "git checkout -f -", "git.discard-changes", "src/app.py"),
     (f"{EDIT} && git commit -qam second", "git reset --hard HEAD~1", "git.discard-changes", "1 commit of main"),
     (f"{BRANCH} && echo mine > fix.txt", "git reset --hard fix", "git.discard-changes", "fix.txt"),
     (f"{WORKTREE} && echo a > ../side/a.txt", "git worktree remove -f ../side", "git.discard-changes", "a.txt"),

@@ -65,15 +65,15 @@ def _reverted_submodules(repository: Repository, pathspecs: Sequence[str], deadl
 def reverted(repository: Repository, pathspecs: Sequence[str], revision: str, options: Sequence[str]) -> Stake:
     """Files put back as `revision` has them, or with none as the index has them."""
     stake = Stake()
-    if "may-name-revision" in options and pathspecs and repository.commit(pathspecs[0]):
+    if "may-name-revision" in options and pathspecs and _is_revision(repository, pathspecs, "whole" in options):
         revision, pathspecs = pathspecs[0], pathspecs[1:]
     if not pathspecs and "whole" not in options:
         return stake
     if "submodule.recurse" in repository.config and os.path.exists(repository.path(".gitmodules")):
         raise Unknown("the command also reaches submodules")
-    target = revision and repository.commit(revision)
-    if revision and not target:
-        raise Unknown("the revision is not there yet")
+    target = revision and (repository.commit(revision) or repository.on_a_remote(revision))
+    # It is not fetched yet, or is no commit. What differs from `HEAD` goes in any case.
+    stake.is_guess = bool(revision and not target)
     stake.sweeping = len(pathspecs) not in range(1, MAX_NAMED_FILES + 1) or not all(
         _names_one_file(name, repository.folder) for name in pathspecs
     )
@@ -93,6 +93,14 @@ def reverted(repository: Repository, pathspecs: Sequence[str], revision: str, op
         entries = [[change.mode, change.blob, os.path.relpath(change.path, repository.top)] for change in staged]
         stake.history.append((repository, [change.blob for change in staged], {"staged": entries}))
     return stake
+
+
+def _is_revision(repository: Repository, operands: Sequence[str], is_forced: bool) -> bool:
+    """Whether `git checkout` takes its first operand for what to check out, and not for a path."""
+    name = operands[0]
+    if repository.commit(name) or (is_forced and not operands[1:] and repository.on_a_remote(name)):
+        return True
+    return not repository.text("ls-files", "--", name)
 
 
 def _names_one_file(pathspec: str, folder: str) -> bool:

@@ -190,7 +190,7 @@ def _stake(
             stake = git_stakes.at_stake(question, files, deadline)
     except (Unknown, OSError, ValueError):
         return None
-    stake.is_guess = is_guess
+    stake.is_guess |= is_guess
     return stake
 
 

@@ -45,7 +45,8 @@ class Repository:
         self.top = os.path.realpath(self.text("rev-parse", "--show-toplevel"))
         listed = self.text("config", "-z", "--get-regexp", r"^(filter|submodule|remote|branch)\.", may_fail=True)
         self.config = {key: value for key, _, value in (item.partition("\n") for item in listed.split("\0"))}
-        for name in {key.rpartition(".")[0] for key in self.config if key.startswith("filter.")}:
+        self._filters = {key.rpartition(".")[0] for key in self.config if key.startswith("filter.")}
+        for name in self._filters:
             if "=" in name:
                 raise Unknown("a filter of this repository cannot be switched off")
             self._settings += [f"{name}.{key}=" for key in ("clean", "smudge", "process", "required")]
@@ -79,9 +80,14 @@ class Repository:
 
     def commit(self, revision: str) -> str:
         """The commit that `revision` names, or nothing."""
+        revision = "@{-1}" if revision == "-" else revision
         if revision.startswith("-"):
             raise Unknown("the revision looks like an option")
         return self.text("rev-parse", "--quiet", "--verify", revision + "^{commit}", may_fail=True)
+
+    def on_a_remote(self, name: str) -> str:
+        """The commit of a remote's branch of that name, from which `checkout` and `switch` would make a local one."""
+        return self.text("for-each-ref", "--count=1", "--format=%(objectname)", "refs/remotes/*/" + name)
 
     def branch(self) -> str:
         return self.text("symbolic-ref", "--quiet", "HEAD", may_fail=True)[len("refs/heads/") :]
@@ -111,7 +117,21 @@ class Repository:
         changes, listed = self.status([] if whole else [":(top,literal)" + name for name in names])
         changed = {change.path for change in changes}
         tracked = listed.replace("/", os.sep).replace("\0H ", "\0" + os.path.join(self.top, "")).split("\0")
+        changed |= self._stripped(tracked)
         return set(tracked) - changed, changed
+
+    def _stripped(self, paths: Iterable[str]) -> set[str]:
+        """Those of which a filter commits only a part, as of a notebook with outputs. `status` calls them unchanged."""
+        filters = self._filters - {"filter.lfs"}
+        if not filters:
+            return set()
+        files = "".join(path + "\0" for path in paths if os.path.isabs(path))
+        fields = self.text("check-attr", "-z", "--stdin", "filter", stdin=files).split("\0")
+        found = [path for path, name in zip(fields[::3], fields[2::3]) if "filter." + name in filters]
+        found = [path for path in found if os.path.isfile(path)]
+        blobs = self.text("hash-object", "--no-filters", "--stdin-paths", stdin="".join(p + "\n" for p in found))
+        held = self.text("cat-file", "--batch-check", stdin=blobs).split("\n")
+        return {path for path, line in zip(found, held) if line.endswith(" missing")}
 
     def ignores(self, path: str) -> bool:
         return bool(self.text("check-ignore", "--stdin", "-z", stdin=path + "\0", may_fail=True))
