@@ -2,9 +2,12 @@
 
 import json
 import os
+import subprocess
+import sys
 
 import pytest
 
+import hookgate
 from hookgate.hosts import HOSTS
 from hookgate.shim.exchange import RECORD_HEADER
 from hookgate.shim.facts import MAX_ROUNDS
@@ -140,6 +143,27 @@ def test_no_script_goes_unread_in_silence(shop, shim, files, code, decision):
     shop.write(files)
 
     assert shim.shell(code)[0] == decision
+
+
+def test_a_look_that_finds_nothing_at_stake_needs_no_slow_import(shop):
+    shop.write({"build.sh": "cp README.md out.md"})
+    script, source, target = (str(shop.folder / name) for name in ("build.sh", "README.md", "out.md"))
+    asked = [{"kind": "script", "path": script}, {"kind": "overwrite", "path": target, "names": [source]}]
+    code = f"""
+import sys; sys.path[:0] = [{hookgate.__path__[0]!r} + "/.."]
+from hookgate.workspace.looker import Looker
+answers = Looker("/", "/", {str(shop.state)!r}, {{}}, 1e12).answer({{"asked": {asked!r}}})
+print([each["known"] for each in answers], {{"re", "json", "subprocess"}} & set(sys.modules))"""
+
+    assert subprocess.check_output([sys.executable, "-I", "-S", "-c", code], text=True) == "[True, True] set()\n"
+
+
+@pytest.mark.parametrize("name", ["a.ENV", ".envrc", ".env.local", "a.vars", "app-secrets", "credentials.sh", "env.sh"])
+def test_a_file_of_settings_is_known_by_its_name(shop, shim, name):
+    shop.write({name: "A=one"})
+    shim.shell(f"source ./{name}")
+
+    assert list(shim.calls[-1].scripts.values()) == ["A=one" if name == "env.sh" else ""]
 
 
 def test_the_values_in_a_file_of_settings_stay_on_the_machine(shop, shim):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import stat
 import time
@@ -132,6 +131,8 @@ def chunks(file: BinaryIO, size: int) -> Iterator[bytes]:
 
 
 def write_manifest(folder: str, manifest: Json) -> None:
+    import json
+
     path = os.path.join(folder, MANIFEST)
     with open(path + ".new", "w", encoding="ascii", opener=_privately) as file:
         file.write(json.dumps(manifest))
@@ -151,6 +152,8 @@ def saved_copies(state: str) -> Iterator[tuple[str, Json]]:
 
 
 def _manifest_in(folder: str) -> Json:
+    import json
+
     try:
         with open(os.path.join(folder, MANIFEST), encoding="ascii") as file:
             return dict(json.load(file))

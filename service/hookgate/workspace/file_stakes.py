@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import fnmatch
 import os
-import re
 import time
 
 from hookgate.workspace.repository import Repository, Unknown, top_of
@@ -18,9 +16,9 @@ MAX_LOST = 10_000
 MAX_SPARE = 1000
 MAX_COMPARED_BYTES = 256 * 2**20
 
-_DATABASE = re.compile(r"(?:\.(?:sqlite3?|db3?|duckdb|accdb|rdb|aof|ibd|mdf)(?:-wal)?|/pg_version|/wiredtiger)$")
-_CREDENTIALS = re.compile(r"/(?:\.env\.[^/]+|id_(?:rsa|dsa|ecdsa|ed25519))$")
-_SAMPLE = re.compile(r"(?:example|sample|template|dist|defaults?)[^/]*$")
+_DATABASE = r"(?:\.(?:sqlite3?|db3?|duckdb|accdb|rdb|aof|ibd|mdf)(?:-wal)?|/pg_version|/wiredtiger)$"
+_CREDENTIALS = r"/(?:\.env\.[^/]+|id_(?:rsa|dsa|ecdsa|ed25519))$"
+_SAMPLE = r"(?:example|sample|template|dist|defaults?)[^/]*$"
 _SQLITE_HEADER = b"SQLite format 3\0"
 # How much it matters that a file goes.
 WORK, SCRATCH, REBUILT = 2, 1, 0
@@ -112,15 +110,17 @@ class FileStakes:
 
     def precious(self, path: str, *, by_name: bool = False) -> str:
         """Whether a file is a `database`, holds `credentials` or is neither."""
+        import re
+
         name = path.replace(os.sep, "/").lower()
         try:
             if os.path.islink(path) or not os.path.getsize(path):
                 return ""
-            if (name.endswith(self._list("secret_files")) or _CREDENTIALS.search(name)) and not (
-                _SAMPLE.search(name) or name.endswith(self._list("public_files"))
+            if (name.endswith(self._list("secret_files")) or re.search(_CREDENTIALS, name)) and not (
+                re.search(_SAMPLE, name) or name.endswith(self._list("public_files"))
             ):
                 return "credentials"
-            if _DATABASE.search(name):
+            if re.search(_DATABASE, name):
                 return "" if name.endswith("/thumbs.db") else "database"
             if by_name:
                 return ""
@@ -229,6 +229,8 @@ def overwritten_by(
     for origin, target in pairs:  # Grows as folders are compared.
         if time.monotonic() > deadline:
             raise Unknown("the look took too long")
+        if ".." not in target and not os.path.lexists(target):  # With `..`, its real path may be there.
+            continue
         if os.path.isdir(target) and os.path.isdir(origin):
             pairs += [(entry.path, os.path.join(target, entry.name)) for entry in entries_in(origin)]
         elif not (origin and _same_content(origin, target)):
@@ -249,6 +251,14 @@ def _same_content(one: str, other: str) -> bool:
 
 def _matches(pattern: str, options: Sequence[str], skipped: Sequence[str], deadline: float) -> list[str]:
     """A name such as `[id]` may be meant as it is or as a pattern, so both count."""
+    root, *parts = pattern.split("/")
+    found, searching = [root + os.sep], "search" in options
+    if not searching and set(pattern).isdisjoint("*?[("):
+        path = os.path.join(*found, *parts)
+        return [path] if not parts or os.path.lexists(path) else []
+    import fnmatch
+    import re
+
     if re.search(r"\[\[:|[?*+@!]\(", pattern) and not os.path.lexists(pattern):
         raise Unknown("the pattern has a form that is not read here")
     if "whole-path" in options and "/**/" in pattern:  # As in `find -path`, where `*` crosses folders.
@@ -256,8 +266,6 @@ def _matches(pattern: str, options: Sequence[str], skipped: Sequence[str], deadl
         is_meant = re.compile(fnmatch.translate("*/" + end), re.I).match
         everything = _matches(start + "/**/*", ["search"], skipped, deadline)
         return [path for path in everything if is_meant(path.replace(os.sep, "/"))]
-    root, *parts = pattern.split("/")
-    found, searching = [root + os.sep], "search" in options
     for part in parts:
         literal = [os.path.join(folder, part) for folder in found]
         if part == "**":

@@ -18,7 +18,6 @@ With `partly`, the files are changed and not replaced, so a database or a creden
 from __future__ import annotations
 
 import os
-import re
 import time
 
 TYPE_CHECKING = False
@@ -37,7 +36,7 @@ MAX_VARIABLES = 1000
 # These would lead to this process's own pipes, as /dev/stdout does.
 OWN_FILES = ("/dev/", "/proc/")
 SCRIPT_SUFFIXES = (".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".ps1", ".sql")
-SETTINGS_FILE = r"(?i)(?:\.env(?:rc|\.[^/]*)?|\.vars|(?:secret|credential)s?(?:\.\w+)?)$"
+SECRET_WORDS = ("secret", "secrets", "credential", "credentials")
 PLAIN_SETTING = (
     r"(?m)^[ \t]*(?:#.*|(?:export[ \t]+)?\w+="
     r"""(?:'[^']*'|"(?:[^"`$\\]|\\[^\n]|\$(?!\())*"|(?:[^\s'"`$;|<>()\\]|\$(?!\())*)(?:[ \t]+#.*)?)[ \t\r]*$"""
@@ -101,7 +100,7 @@ class Looker:
             return {"trouble": f"the call runs more than {MAX_SCRIPTS_BYTES // 2**20} MiB of scripts"}
         text = body[:MAX_SCRIPT_BYTES].replace(b"\0", b"").decode(errors="replace")
         # A file of settings is run for its values, and those stay here. Whatever else it holds is sent.
-        self.scripts[path] = re.sub(PLAIN_SETTING, "", text) if re.search(SETTINGS_FILE, path) else text
+        self.scripts[path] = _without_settings(text) if _holds_settings(path) else text
         return {"trouble": f"it is over {MAX_SCRIPT_BYTES // 2**20} MiB" if body[MAX_SCRIPT_BYTES:] else ""}
 
     def _variables_fact(self, question: Json, deadline: float) -> Json:
@@ -130,3 +129,17 @@ class Looker:
 
         repository = Repository(question["path"], deadline)
         return {"names": [repository.top, *repository.worktrees()]}
+
+
+def _holds_settings(path: str) -> bool:
+    name = os.path.basename(path).lower()
+    stem, _, ending = name.rpartition(".")
+    if stem.endswith(SECRET_WORDS) and ending.replace("_", "a").isalnum():
+        return True
+    return ".env." in name or name.endswith((".env", ".envrc", ".vars", *SECRET_WORDS))
+
+
+def _without_settings(text: str) -> str:
+    import re
+
+    return re.sub(PLAIN_SETTING, "", text)

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import os
 import time
-from contextlib import suppress
 from itertools import islice
 
-from hookgate.workspace import git_stakes
 from hookgate.workspace.copies import Copy, NotSaved, TooMuch
 from hookgate.workspace.file_stakes import (
     MAX_LOST,
@@ -34,6 +32,7 @@ MAX_SPARE_BYTES = 16 * 2**20
 MAX_NAMES = 5
 MAX_RECORDED_NAMES = 20
 MAX_SNIFFED = 2000
+_FAILURES = (Unknown, OSError, ValueError)
 
 
 class Losses:
@@ -140,8 +139,10 @@ def _smallest(paths: list[str], most: int) -> list[str]:
     """As many as a spare copy holds. A source file is small, and what a program makes is large."""
     sizes = {}
     for path in paths[:MAX_LOST]:
-        with suppress(OSError):
+        try:
             sizes[path] = os.lstat(path).st_size
+        except OSError:
+            continue
     chosen, total = [], 0
     for path in sorted(sizes, key=sizes.__getitem__):
         total += sizes[path]
@@ -157,14 +158,18 @@ def _aim(question: Json, skipped: Sequence[str], deadline: float) -> tuple[list[
     # A drive's path under WSL, or a POSIX path on Windows, is not absent: it is spelled another way here.
     if not os.path.isabs(path) or (os.name == "nt" and not os.path.splitdrive(path)[0]):
         return None, is_guess
-    with suppress(Unknown, OSError, ValueError):
+    try:
         if "unpacked" in options:
             return _unpacked_over(path, names[0], options, deadline), False
-    with suppress(Unknown, OSError, ValueError):
+    except _FAILURES:
+        pass
+    try:
         if question["kind"] == "delete" or "recursive" in options:
             return deleted_by(path, options, skipped, deadline), is_guess
         if question["kind"] == "overwrite" and "unpacked" not in options:
             return overwritten_by(path, names, options, skipped, deadline), is_guess
+    except _FAILURES:
+        pass
     return None, is_guess
 
 
@@ -184,11 +189,13 @@ def _stake(
     try:
         if targets is not None:
             stake = _file_stake(question, targets, is_guess, files, deadline)
-        elif redirected or question["kind"] not in git_stakes.KINDS:
-            return None
         else:
+            from hookgate.workspace import git_stakes
+
+            if redirected or question["kind"] not in git_stakes.KINDS:
+                return None
             stake = git_stakes.at_stake(question, files, deadline)
-    except (Unknown, OSError, ValueError):
+    except _FAILURES:
         return None
     stake.is_guess |= is_guess
     return stake

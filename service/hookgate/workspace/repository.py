@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import os
-import re
-import subprocess
 import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import subprocess
     from collections.abc import Iterable, Sequence
 
 MAX_PATHSPECS = 100
@@ -21,7 +20,7 @@ _ENVIRONMENT = {
 }
 _SETTINGS = ("core.fsmonitor=", "core.hooksPath=" + os.devnull)
 # `status` takes a file marked `assume-unchanged` or `skip-worktree` for unchanged.
-_UNWATCHED = re.compile("\0[a-zS] ([^\0]*)")
+_UNWATCHED = "\0[a-zS] ([^\0]*)"
 
 
 class Unknown(Exception):
@@ -57,6 +56,8 @@ class Repository:
         return self
 
     def start(self, *args: str) -> subprocess.Popen[bytes]:
+        import subprocess
+
         settings = [word for setting in self._settings for word in ("-c", setting)]
         env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
         pipe = subprocess.PIPE
@@ -64,10 +65,12 @@ class Repository:
         return subprocess.Popen(command, env={**env, **_ENVIRONMENT}, stdin=pipe, stdout=pipe, stderr=pipe)
 
     def finish(self, process: subprocess.Popen[bytes], stdin: bytes = b"", may_fail: bool = False) -> bytes:
+        from subprocess import TimeoutExpired
+
         with process:
             try:
                 output, errors = process.communicate(stdin, max(0.01, self._deadline - time.monotonic()))
-            except subprocess.TimeoutExpired:
+            except TimeoutExpired:
                 process.kill()
                 raise Unknown("git took too long") from None
         if process.returncode and not (may_fail and process.returncode == 1):
@@ -94,6 +97,8 @@ class Repository:
 
     def status(self, pathspecs: Sequence[str]) -> tuple[list[Change], str]:
         """The tracked files that differ from `HEAD`, and git's listing of all tracked files."""
+        import re
+
         listing = self.start("ls-files", "-z", "-v", "--full-name", "--", *(pathspecs or [":/"]))
         flags = ("--porcelain=v2", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=all")
         try:
@@ -107,7 +112,7 @@ class Repository:
                 changes.append(Change(self.path(name), letters[0], letters[1], mode, blob))
             elif line.startswith("u "):
                 changes.append(Change(self.path(line.split(" ", 10)[10]), ".", "M"))
-        unwatched = map(self.path, _UNWATCHED.findall(listed))
+        unwatched = map(self.path, re.findall(_UNWATCHED, listed))
         return changes + [Change(path, ".", "M") for path in unwatched if os.path.lexists(path)], listed
 
     def committed(self, paths: Sequence[str]) -> tuple[set[str], set[str]]:
