@@ -3,6 +3,7 @@ import json
 import pytest
 
 from hookgate.managed import GeminiError, GeminiSettings, Sandboxes, Service
+from tests.support.hooks import scripted_server
 from tests.support.managed_sandbox import Sandbox
 from tests.support.managed_stub import Refusal
 from tests.support.waiting import free_port
@@ -64,6 +65,17 @@ def test_the_agent_s_work_is_downloaded_whole_and_stays_in_its_folder(world, tmp
     assert (tmp_path / "all/app/deep/a b#1.txt").read_bytes() == (tmp_path / "one/a b#1.txt").read_bytes() == b"kept"
     assert "not empty" in world.cli("env", "download", "work", "--out", tmp_path / "all").stderr
     assert "has no /workspace/x" in world.cli("env", "download", "work", "x", "--out", tmp_path / "none").stderr
+
+
+def test_the_api_key_does_not_follow_a_download_to_another_server(stub):
+    with (
+        scripted_server(lambda _: (200, {}, b"kept")) as store,
+        scripted_server(lambda _: (302, {"location": store.url}, b"")) as google,
+        Service(GeminiSettings(gemini_url=google.url)) as service,
+    ):
+        assert Sandboxes(service).read_file("a", "b.txt") == b"kept"
+
+    assert ["x-goog-api-key" in each.requests[0].headers for each in (google, store)] == [True, False]
 
 
 def test_a_download_that_cannot_connect_is_one_sentence_too(stub):

@@ -117,6 +117,9 @@ def scripted_server(answer, tls=None):
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             self.body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+            self.do_GET()
+
+        def do_GET(self):
             server.requests.append(self)
             reply = answer(self)
             if reply is None:

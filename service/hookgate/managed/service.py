@@ -18,6 +18,7 @@ T = TypeVar("T")
 Json = dict[str, Any]
 
 GOOGLE_URL = "https://generativelanguage.googleapis.com"
+KEY_HEADER = "x-goog-api-key"
 MAX_QUOTA_WAITS = 5
 QUOTA_SECONDS = 60
 MAX_QUOTA_SECONDS = 120
@@ -95,14 +96,22 @@ class Service:
         from google.genai.errors import APIError
 
         base = (self._settings.gemini_url or os.environ.get("GOOGLE_GEMINI_BASE_URL") or GOOGLE_URL).rstrip("/")
-        with httpx2.stream(
-            "GET",
-            f"{base}/v1beta/environments/{checked_id(sandbox)}/files/{quote(path.strip('/'))}",
-            params={"alt": "media", "recursive": "true"},
-            headers={"x-goog-api-key": api_key()},
-            timeout=self._settings.request_seconds,
-            follow_redirects=True,
-        ) as response:
+        url = httpx2.URL(f"{base}/v1beta/environments/{checked_id(sandbox)}/files/{quote(path.strip('/'))}")
+
+        def keep_key_at_home(request: httpx2.Request) -> None:
+            """On a redirect, httpx2 drops only `Authorization`."""
+            if request.url.origin != url.origin:
+                request.headers.pop(KEY_HEADER, None)
+
+        with (
+            httpx2.Client(
+                headers={KEY_HEADER: api_key()},
+                timeout=self._settings.request_seconds,
+                follow_redirects=True,
+                event_hooks={"request": [keep_key_at_home]},
+            ) as client,
+            client.stream("GET", url, params={"alt": "media", "recursive": "true"}) as response,
+        ):
             APIError.raise_for_response(response)
             file.seek(0)
             file.truncate()
