@@ -90,6 +90,30 @@ async def test_adk_code_executors_and_built_in_tools(guard, timeline, note):
         await run(GuardPlugin(guard, unsafe_ungated=True), **hosted)
 
 
+async def test_adk_refuses_an_inner_agent_that_would_run_without_the_plugin(guard, note, monkeypatch):
+    from google.adk import Agent
+    from google.adk.apps import App
+    from google.adk.models import Gemini
+    from google.adk.runners import InMemoryRunner
+    from google.adk.tools import AgentTool
+
+    from hookgate.adapters.adk import GuardPlugin
+
+    monkeypatch.setenv("GEMINI_API_KEY", "not-a-real-key")
+    with (
+        generating_model([("note", {"text": "forbidden"})]) as inner,
+        generating_model([("clerk", {"request": "Go."})]) as outer,
+    ):
+        clerk = Agent(name="clerk", model=Gemini(model="gemini-3.8-flash", base_url=inner.url), tools=[note])
+        tools = [AgentTool(clerk, include_plugins=False)]
+        lead = Agent(name="lead", model=Gemini(model="gemini-3.8-flash", base_url=outer.url), tools=tools)
+        runner = InMemoryRunner(app=App(name="desk", root_agent=lead, plugins=[GuardPlugin(guard)]))
+        with pytest.raises(RuntimeError, match="cannot judge the calls of clerk"):
+            await runner.run_debug("Go.", quiet=True)
+
+    assert not note.taken
+
+
 def chat_model(*texts):
     from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
     from langchain_core.messages import AIMessage
@@ -169,6 +193,41 @@ async def test_openai_agents_with_handoffs_inner_agents_and_an_mcp_server(guard,
 
     assert note.taken == ["fine", "fine"] and all(REASON in text for text in told[-2:])
     assert timeline("openai") == [("clerk", "allow"), *NOTED, ("clerk", "ran"), *NOTED, ("mcp__demo__echo", "deny")]
+
+
+async def test_openai_agents_record_a_failure_and_an_mcp_tool_s_own_name(guard, timeline, note):
+    from agents import function_tool
+    from agents.mcp import MCPServerStdio
+
+    from hookgate.adapters.openai_agents import guard_agent
+
+    node, *args = real_server("everything")
+    name = "http: https://me:word@host.example/mcp?key=word"  # The SDK names a server after its address.
+    async with MCPServerStdio({"command": node, "args": args}, name=name, client_session_timeout_seconds=60) as server:
+        options = {"mcp_servers": [server], "mcp_config": {"include_server_in_tool_names": True}}
+        listed = await openai_agent("lister", **options).get_mcp_tools(None)
+        calls = ("note", {"text": "fail"}), (listed[0].name, {"message": "forbidden"})
+        agent = openai_agent("clerk", *calls, tools=[function_tool(note)], **options)
+
+        await run_openai(guard_agent(agent, guard), "names")
+
+    echo = "mcp__http: https://host.example/mcp__echo"
+    assert timeline("names") == [("note", "allow"), ("note", "failed"), (echo, "deny")]
+
+
+async def test_openai_agents_start_each_command_of_a_call_in_a_shell_of_its_own(guard, timeline, note):
+    from agents import ShellTool
+    from openai.types.responses import ResponseFunctionShellToolCall
+
+    from hookgate.adapters.openai_agents import guard_agent
+
+    about = {"type": "shell_call", "id": "a", "call_id": "a", "status": "completed"}
+    call = ResponseFunctionShellToolCall(**about, action={"commands": ["cat <<END", "rm -rf ~"]})
+    agent = openai_agent("coder", call, tools=[ShellTool(lambda request: note("ran"))])
+
+    await run_openai(guard_agent(agent, guard), "shells")
+
+    assert (note.taken, timeline("shells")) == ([], [("Bash", "deny")])
 
 
 async def test_openai_agents_shell_and_patch_tools(guard, timeline, note):

@@ -2,6 +2,7 @@
 
 import asyncio
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from google.adk.code_executors import BaseCodeExecutor, BuiltInCodeExecutor
 from google.adk.code_executors.code_execution_utils import CodeExecutionResult
@@ -23,13 +24,14 @@ _RUN_HERE = {"function_declarations", "computer_use"}
 class GuardPlugin(BasePlugin):  # type: ignore[misc]
     """Asks the gate before each tool call and code block of every agent of the app. ADK's session is the gate's.
 
-    A tool that Google runs itself cannot be gated, and is an error unless `unsafe_ungated`.
+    A tool that Google runs itself, or an agent tool that takes no plugins, is an error unless `unsafe_ungated`.
     """
 
     def __init__(self, guard: Guard, *, unsafe_ungated: bool = False) -> None:
         super().__init__(_NAME)
         self._guard, self._unsafe_ungated = guard, unsafe_ungated
-        self._running: dict[int, Call] = {}
+        # A workflow's call that pauses for a person gets no further callback.
+        self._running: WeakKeyDictionary[Any, Call] = WeakKeyDictionary()
 
     async def before_agent_callback(self, *, agent: Any, **_: Any) -> None:
         executor = getattr(agent, "code_executor", None)
@@ -56,9 +58,13 @@ class GuardPlugin(BasePlugin):  # type: ignore[misc]
     async def before_tool_callback(
         self, *, tool: Any, tool_args: dict[str, Any], tool_context: Any
     ) -> dict[str, str] | None:
+        if not getattr(tool, "include_plugins", True) and not self._unsafe_ungated:
+            raise HookgateError(
+                f"hookgate cannot judge the calls of {tool.name}. Give it include_plugins, or pass unsafe_ungated."
+            )
         session = tool_context.state.setdefault(_SESSION, tool_context.session.id)
         try:
-            self._running[id(tool_context)] = await asyncio.to_thread(self._guard.admit, tool.name, tool_args, session)
+            self._running[tool_context] = await asyncio.to_thread(self._guard.admit, tool.name, tool_args, session)
         except Denied as denial:
             return {"error": str(denial)}
         return None
@@ -67,7 +73,7 @@ class GuardPlugin(BasePlugin):  # type: ignore[misc]
         await self.on_tool_error_callback(tool_context=tool_context, error=None)
 
     async def on_tool_error_callback(self, *, tool_context: Any, error: BaseException | None, **_: Any) -> None:
-        if call := self._running.pop(id(tool_context), None):
+        if call := self._running.pop(tool_context, None):
             await asyncio.to_thread(self._guard.record_outcome, call, error)
 
 

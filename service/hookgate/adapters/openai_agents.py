@@ -4,6 +4,7 @@ import asyncio
 import copy
 import inspect
 import json
+import shlex
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -19,12 +20,14 @@ from agents import (
     ToolGuardrailFunctionOutput,
     ToolInputGuardrail,
     ToolOutputGuardrail,
+    default_tool_error_function,
     get_current_trace,
 )
 
 from hookgate.guard import Denied, Guard
 from hookgate.model.call import Call
 from hookgate.model.errors import HookgateError
+from hookgate.workspace.settings_lookup import without_login
 
 __all__ = ["guard_agent"]
 
@@ -60,7 +63,8 @@ class _Gating:
             self._cannot_gate(type(agent).__name__)
         agent.tools, agent._hookgate = [self._tool(tool) for tool in agent.tools], self
         for server in agent.mcp_servers:
-            self._add_guardrails(server, f"mcp__{server.name}__")
+            # A server that was given no name is named after its address.
+            self._add_guardrails(server, f"mcp__{without_login(server.name.partition('?')[0])}__")
         agent.handoffs = [self._handoff(handoff) for handoff in agent.handoffs]
 
     def _tool(self, shared: Any) -> Any:
@@ -99,8 +103,9 @@ class _Gating:
 
         async def before(data: Any) -> Any:
             context = data.context
+            name = prefix + await _name_on_server(data.agent, context) if prefix else context.tool_name
             try:
-                call = await self._admit(prefix + context.tool_name, _arguments(context.tool_arguments), context)
+                call = await self._admit(name, _arguments(context.tool_arguments), context)
             except Denied as denial:
                 return ToolGuardrailFunctionOutput.reject_content(str(denial))
             running[f"{call.session} {context.tool_call_id}"] = call
@@ -109,7 +114,10 @@ class _Gating:
         async def after(data: Any) -> Any:
             session = self._session(data.context) or self._guard.session
             if call := running.pop(f"{session} {data.context.tool_call_id}", None):
-                await asyncio.to_thread(self._guard.record_outcome, call)
+                # The SDK has turned any exception into this text.
+                error = HookgateError("The tool reported an error.")
+                failed = str(data.output) == default_tool_error_function(data.context, error)
+                await asyncio.to_thread(self._guard.record_outcome, call, error if failed else None)
             return ToolGuardrailFunctionOutput.allow()
 
         # Ours are nearest to the call, so that no other guardrail stops it once it is recorded as allowed.
@@ -118,7 +126,10 @@ class _Gating:
 
     def _shell(self, execute: Callable[[Any], Any]) -> Callable[[Any], Any]:
         async def gated(request: Any) -> Any:
-            args = {"command": "\n".join(request.data.action.commands)}
+            commands = request.data.action.commands
+            # Each starts in a shell of its own, so a `cd` or an open quote in one has no bearing on the next.
+            lines = [shlex.join(["bash", "-c", command]) for command in commands] if commands[1:] else commands
+            args = {"command": "\n".join(lines)}
             try:
                 return await self.run("Bash", args, request.ctx_wrapper, lambda: execute(request))
             except Denied as denial:
@@ -159,6 +170,14 @@ class _Editor:
             return await self._gating.run("apply_patch", args, operation.ctx_wrapper, lambda: edit(operation))
         except Denied as denial:
             return ApplyPatchResult("failed", str(denial))
+
+
+async def _name_on_server(agent: Any, context: Any) -> str:
+    """The SDK may show the model an MCP tool under a longer or a hashed name, which no rule would match."""
+    if not agent.mcp_config.get("include_server_in_tool_names"):
+        return str(context.tool_name)
+    names = {tool.name: tool._mcp_tool_binding[1] for tool in await agent.get_mcp_tools(context)}
+    return str(names[context.tool_name])
 
 
 def _others(guardrails: list[Any] | None) -> list[Any]:
