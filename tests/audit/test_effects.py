@@ -229,6 +229,28 @@ async def test_a_call_that_was_judged_again_counts_once_and_no_agent_hides_one_t
     assert (await log.verify()).ok
 
 
+@pytest.mark.parametrize("filters", [{}, {"tenant": "default"}, {"since": "2026-01-01"}, {"q": "ls"}, {"path": "/w"}])
+async def test_every_count_has_a_call_once_by_its_final_verdict(log, filters):
+    effects = Digest(paths=["/w/link"])
+    for session, decisions in (("s1", ["ask", "allow"]), ("s2", ["allow", "allow", "deny"])):
+        facts = {}
+        for minute, decision in enumerate(decisions):
+            verdict = call(session=session, decision=decision, rule=decision, facts=facts, effects=effects)
+            facts = {"revises": (await write_at(log, f"2026-01-01T10:0{minute}", verdict))[0]}
+    query = AuditQuery.parse(filters)
+
+    async def counted(by):
+        return {count.key: (count.total, count.allow, count.ask, count.deny) for count in await log.counts(query, by)}
+
+    allowed, denied = (1, 1, 0, 0), (1, 0, 0, 1)
+    assert await counted("tool") == {"code_execution": (2, 1, 0, 1)}
+    assert await counted("rule") == {"allow": allowed, "deny": denied}
+    assert await counted("session") == {"s1": allowed, "s2": denied}
+    assert await counted("minute") == {"2026-01-01T10:01:00Z": allowed, "2026-01-01T10:02:00Z": denied}
+    listed = await log.sessions(query.replace(q="", path=""))
+    assert [(each.session, each.allow, each.ask, each.deny) for each in listed] == [("s2", 0, 0, 1), ("s1", 1, 0, 0)]
+
+
 async def test_a_call_stops_waiting_for_its_result_and_still_verifies(store, log, monkeypatch):
     for module in ("stories", "rows"):
         monkeypatch.setattr(f"hookgate.audit.{module}.ERA_RECORDS", 2)

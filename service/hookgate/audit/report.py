@@ -2,12 +2,9 @@
 
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
-from itertools import repeat
-from operator import sub
 from typing import NamedTuple
 
 from msgspec import Struct
-from msgspec.structs import astuple
 
 from hookgate.audit.chain import Entry
 from hookgate.audit.counts import counts
@@ -22,7 +19,6 @@ from hookgate.audit.times import format_time, to_micros
 
 LISTED_CALLS = 50
 REFUSED = Sieve("audit_stories", "t.outcome = 'not-run' AND t.answer NOT IN ('granted', 'revised')")
-REVISED = Sieve("audit_stories", "t.outcome IN ('', 'not-run') AND t.answer = 'revised'")
 MAY_HAVE_RUN = Sieve("audit_stories", "t.outcome = 'not-run'", is_indexed=False, negated=True)
 
 
@@ -103,7 +99,7 @@ def report(database: Database, query: AuditQuery, lost_tails: list[Loss]) -> Rep
 
     def by(field: Field) -> list[Count]:
         with database.connection() as connection:
-            return _less(*(counts(connection, calls, field, "total", more) for more in ((), (REVISED,))))
+            return counts(connection, calls, field, "total")
 
     decisions = {count.key: count.total for count in by("decision")}
     allow, ask, deny = (decisions.get(name, 0) for name in ("allow", "ask", "deny"))
@@ -137,13 +133,6 @@ def report(database: Database, query: AuditQuery, lost_tails: list[Loss]) -> Rep
         shortened=[name for name, lines in found.items() if len(lines) > LISTED_CALLS],
         gaps=gaps,
     )
-
-
-def _less(verdicts: list[Count], revised: list[Count]) -> list[Count]:
-    """A call that facts had judged again has two verdicts, and counts once."""
-    unused = {count.key: astuple(count)[1:] for count in revised}
-    left = [Count(count.key, *map(sub, astuple(count)[1:], unused.get(count.key, repeat(0)))) for count in verdicts]
-    return sorted((count for count in left if count.total), key=lambda count: -count.total)
 
 
 def _last_verdicts(listed: list[Entry]) -> list[Entry]:

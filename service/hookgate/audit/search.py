@@ -127,7 +127,7 @@ def _find_sifted(
     """In rounds. Each filter lists its next few positions, and those of the rarest are put to the others."""
     newest, count = query.order == "newest", 2 * limit
     direction = "DESC" if newest else "ASC"
-    earliest, latest = _positions_of(connection, *time_range(query))
+    earliest, latest = period_positions(connection, query)
     first, last = max(first, earliest), min(last, latest)
     plain = query.replace(q="", **dict.fromkeys(EFFECT_FILTERS, ""))
     if query.decision in ("ask", "deny"):  # they are spread over too many kinds to be listed by those
@@ -200,7 +200,7 @@ def page(connection: Connection, query: AuditQuery, last: int, span: int | None 
     if span and _position_of(connection, query.q.strip().lower()):
         span = None
     if span:
-        earliest, latest = _positions_of(connection, *time_range(query))
+        earliest, latest = period_positions(connection, query)
         first, last = max(first, earliest), min(last, latest)
     if span and last - first >= span:
         if query.order == "newest":
@@ -272,6 +272,10 @@ def _matching_kinds(connection: Connection, kinds: Conditions) -> tuple[list[int
         return [], first or 1, last or 0
     found = connection.run(f"SELECT kind FROM audit_kinds k WHERE {kinds}", kinds.parameters)
     return [int(kind) for (kind,) in found], first, last
+
+
+def period_positions(connection: Connection, query: AuditQuery) -> tuple[int, int]:
+    return _positions_of(connection, *time_range(query))
 
 
 def _positions_of(connection: Connection, since: int, until: int) -> tuple[int, int]:

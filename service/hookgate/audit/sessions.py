@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from hookgate.audit.counts import tallies
+from hookgate.audit.counts import session_tallies
 from hookgate.audit.database import Connection
 from hookgate.audit.query import AuditQuery
 from hookgate.audit.rows import SPANS, key
@@ -31,11 +31,11 @@ def sessions(connection: Connection, query: AuditQuery) -> list[SessionSummary]:
     query = query.whole_minutes().replace(phase="calls")
     if not (latest := _latest(connection, query)):
         return []
-    in_period = tallies("audit_session_tallies", query, SPANS["day"])
+    in_period, parameters = session_tallies(connection, query)
     totals = connection.run(
         f"SELECT tenant, session, sum(allow), sum(ask), sum(deny) FROM ({in_period}) t"
         f" WHERE session IN ({','.join('?' * len(latest))}) GROUP BY 1, 2",
-        [session for _, session in latest],
+        [*parameters, *(session for _, session in latest)],
     )
     found = []
     for tenant, session, *counts in totals:

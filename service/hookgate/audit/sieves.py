@@ -38,6 +38,8 @@ class Sieve(NamedTuple):
 
 
 ANSWERED = Sieve("audit_stories", "t.approver <> ''")
+# The outcome lets an index find them. A result takes the answer away, so it rules none out.
+REVISED = Sieve("audit_stories", "t.outcome IN ('', 'not-run') AND t.answer = 'revised'")
 NOTHING = Sieve("audit_stories", "1 = 0")
 
 
