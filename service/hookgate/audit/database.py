@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import lru_cache
 from itertools import chain
 from typing import Any, ClassVar
 
@@ -46,9 +47,8 @@ class Connection(ABC):
         done = 0
         while left := len(rows) - done:
             count = min(1 << left.bit_length() - 1, MAX_ROWS_PER_STATEMENT)
-            values = ",".join([f"({','.join('?' * len(rows[0]))})"] * count)
             parameters = list(chain.from_iterable(rows[done : done + count]))
-            self.run(f"INSERT INTO {table} VALUES {values} {on_conflict}", parameters)
+            self.run(_insertion(table, len(rows[0]), count, on_conflict), parameters)
             done += count
 
     @abstractmethod
@@ -119,6 +119,12 @@ class Database(ABC):
         with suppress(IndexError):
             while True:
                 idle.pop().close()
+
+
+@lru_cache(maxsize=256)
+def _insertion(table: str, columns: int, rows: int, on_conflict: str) -> str:
+    values = ",".join([f"({','.join('?' * columns)})"] * rows)
+    return f"INSERT INTO {table} VALUES {values} {on_conflict}"
 
 
 def stored_version(connection: Connection) -> int:

@@ -1,9 +1,8 @@
 """Exports, a chunk at a time."""
 
-import csv
-import io
 import re
 from collections.abc import Iterable, Iterator
+from itertools import repeat
 from operator import attrgetter
 from typing import Literal
 
@@ -14,7 +13,7 @@ from hookgate.audit.checkpoint import Checkpoint
 from hookgate.audit.database import Database
 from hookgate.audit.entries import with_stories
 from hookgate.audit.indexer import stored_checkpoint
-from hookgate.audit.ocsf import ocsf_event
+from hookgate.audit.ocsf import ocsf_lines
 from hookgate.audit.query import AuditQuery
 from hookgate.audit.search import chunks
 from hookgate.model.errors import Conflict, StoreError
@@ -29,11 +28,11 @@ TEXT_COLUMNS = (
 )
 JSON_COLUMNS = ("args", "scripts", "summary", "findings", "redacted", "truncated", "effects", "device")
 STORY_COLUMNS = ("outcome", "answer", "approver")
-FORMULA = re.compile("\\s*[-=+@\uff0d\uff1d\uff0b\uff20]")
 
-_ANY_FORMULA = re.compile("\\|" + FORMULA.pattern)
-_texts, _values = attrgetter(*TEXT_COLUMNS, *STORY_COLUMNS), attrgetter(*JSON_COLUMNS)
-_encode = msgspec.json.Encoder().encode
+_FORMULA = re.compile('","(?=\\s*[-=+@\uff0d\uff1d\uff0b\uff20])')
+"""The start of a cell that a spreadsheet would run. No quote within a cell can match, as those are doubled."""
+_texts, _values, _story = (attrgetter(*columns) for columns in (TEXT_COLUMNS, JSON_COLUMNS, STORY_COLUMNS))
+_encode_lines = msgspec.json.Encoder().encode_lines
 
 
 def export(database: Database, query: AuditQuery, form: Format) -> Iterator[bytes]:
@@ -42,9 +41,8 @@ def export(database: Database, query: AuditQuery, form: Format) -> Iterator[byte
         checkpoint = stored_checkpoint(connection) or Checkpoint()
     whole = query.is_unfiltered()
     if form == "csv":
-        yield b"\xef\xbb\xbf" + _csv(
-            [TEXT_COLUMNS + JSON_COLUMNS + STORY_COLUMNS + ("succeeded",)]
-        )  # without a BOM, Excel does not read UTF-8
+        # Without a BOM, Excel does not read UTF-8.
+        yield b"\xef\xbb\xbf" + _csv_row((*TEXT_COLUMNS, *JSON_COLUMNS, *STORY_COLUMNS, "succeeded"))
     elif form == "jsonl" and whole:
         yield checkpoint.line() + b"\n"
     exported = damaged = 0
@@ -56,7 +54,7 @@ def export(database: Database, query: AuditQuery, form: Format) -> Iterator[byte
         with database.connection() as connection:
             entries = with_stories(connection, chunk).values()
         damaged += len(chunk) - len(entries)
-        yield _csv(map(_cells, entries)) if form == "csv" else b"".join([ocsf_event(each) + b"\n" for each in entries])
+        yield b"".join(map(_csv_row, map(_cells, entries))) if form == "csv" else ocsf_lines(entries)
     if damaged:
         raise StoreError(f"The export lacks {damaged} records that are damaged. Run `hookgate audit verify`.")
     if whole and exported != checkpoint.end.records - checkpoint.start.records:
@@ -66,15 +64,9 @@ def export(database: Database, query: AuditQuery, form: Format) -> Iterator[byte
         )
 
 
-def _cells(entry: Entry) -> list[str]:
-    texts, values = _texts(entry), [_encode(value).decode() for value in _values(entry)]
-    cells = [*texts[: len(TEXT_COLUMNS)], *values, *texts[len(TEXT_COLUMNS) :], _success(entry)]
-    # Looking at the whole row first is what makes this fast: few rows need any change.
-    text = "|" + "|".join(texts)
-    if visible(whole := "".join([text, *values]), keep="") == whole and not _ANY_FORMULA.search(text):
-        return cells
-    shown = [visible(cell, keep="") for cell in cells]
-    return ["'" + cell if FORMULA.match(cell) else cell for cell in shown]  # a spreadsheet would run it
+def _cells(entry: Entry) -> tuple[str, ...]:
+    values = _encode_lines(_values(entry)).decode().split("\n")[:-1]
+    return *_texts(entry), *values, *_story(entry), _success(entry)
 
 
 def _success(entry: Entry) -> str:
@@ -83,7 +75,7 @@ def _success(entry: Entry) -> str:
     return "yes" if entry.succeeded else "no"
 
 
-def _csv(rows: Iterable[Iterable[str]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(rows)
-    return text.getvalue().encode()
+def _csv_row(cells: Iterable[str]) -> bytes:
+    """With every cell quoted. The csv module takes three times as long, as it copies one character at a time."""
+    row = '","' + '","'.join(map(str.replace, cells, repeat('"'), repeat('""')))
+    return (_FORMULA.sub('","\'', visible(row, keep=""))[2:] + '"\r\n').encode()

@@ -50,6 +50,7 @@ class FileWriter:
         self._data_folder = InUse(folder.parent)
         self._answered: FileIO | None = None
         self._segment: FileIO | None = None
+        self._opened: tuple[Path, os.stat_result] | None = None
         self._offset = 0
         self._size = 0
 
@@ -86,8 +87,8 @@ class FileWriter:
 
     def _keep_in_place(self, segment: FileIO) -> None:
         """A segment that was removed can still be read through its descriptor, so it is put back whole."""
-        path = Path(str(segment.name))
-        if is_at(path, os.fstat(segment.fileno())):
+        path, file = self._opened = self._opened or (Path(str(segment.name)), os.fstat(segment.fileno()))
+        if is_at(path, file):
             return
         self._data_folder.require()
         self._folder.mkdir(mode=0o700, exist_ok=True)
@@ -154,7 +155,7 @@ class FileWriter:
             sync_folder(changed)
 
     def _close_segment(self) -> None:
-        segment, self._segment = self._segment, None
+        segment, self._segment, self._opened = self._segment, None, None
         if segment:
             segment.close()
 
@@ -241,7 +242,7 @@ def _try_lock(chain_folder: Path) -> FileLock | None:
 
 
 def _chains(folder: Path) -> list[str]:
-    return [path.name for path in folder.iterdir() if path.is_dir()] if folder.exists() else []
+    return [entry.name for entry in os.scandir(folder) if entry.is_dir()] if folder.exists() else []
 
 
 def _answered_path(folder: Path, chain: str) -> Path:

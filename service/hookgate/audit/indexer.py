@@ -20,8 +20,8 @@ from hookgate.audit.times import time_of_id
 from hookgate.model.errors import Conflict, HookgateError, StoreError
 from hookgate.model.record import RECORD_VERSION
 
-SLICE_RECORDS = 96
-PAUSE_SECONDS = 0.003
+SLICE_RECORDS = 128
+PAUSE_SECONDS = 0.006
 MAX_GENTLE_FULL_BATCHES = 8
 
 log = logging.getLogger(__name__)
@@ -60,7 +60,7 @@ class Indexer:
         self._failure: StoreError | None = None
         self._hurry = threading.Event()
         self._full_batches = 0
-        self._known_line = ""
+        self._known_line = self._signed_line = ""
         self._load_keys_at_start()
 
     def catch_up(self) -> Checkpoint:
@@ -93,7 +93,7 @@ class Indexer:
         if line == self._known_line:
             return self.checkpoint
         checkpoint = read_checkpoint(line.encode())
-        if checkpoint is None or not checkpoint.is_genuine():
+        if checkpoint is None or not (line == self._signed_line or checkpoint.is_genuine()):
             raise StoreError(ALTERED)
         if checkpoint.key not in self.keys.public_keys:
             self.reload_keys()
@@ -103,7 +103,8 @@ class Indexer:
         return checkpoint
 
     def sign(self, connection: Connection, checkpoint: Checkpoint, **changes: Mark) -> None:
-        connection.put("checkpoint", checkpoint.signed(self.keys, **changes).line().decode())
+        self._signed_line = line = checkpoint.signed(self.keys, **changes).line().decode()
+        connection.put("checkpoint", line)
 
     def reload_keys(self) -> None:
         if text := self._key_store.read():

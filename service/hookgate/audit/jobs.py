@@ -1,6 +1,7 @@
 """Long reads of the index run in a process of their own at a low priority, so that they do not slow verdicts."""
 
 import asyncio
+import gc
 from collections.abc import AsyncGenerator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -35,6 +36,7 @@ async def run_job(store: StoreSettings, job: Callable[..., Any], *args: object) 
 
 def _results(store: StoreSettings, job: Callable[..., Any], args: tuple[object, ...]) -> Iterator[Any]:
     lower_priority(NICENESS)
+    gc.set_threshold(200_000)  # Records come and go by the million, and hold no cycles.
     with closing(open_database(store)) as database, damage_errors():
         result = job(database, *args)
         yield from result if isinstance(result, Iterator) else [result]

@@ -42,7 +42,7 @@ from hookgate.storage.clock import SteadyClock
 from hookgate.storage.folder import RESERVE_BYTES, keep_reserve, make_room
 from hookgate.workers import in_background
 
-INDEX_SECONDS = 0.2
+INDEX_SECONDS = 0.4
 SPACE_SECONDS = 0.5
 TAIL_SECONDS = 0.25
 FORWARD_SECONDS = 0.5

@@ -1,6 +1,9 @@
 """Records as OCSF 1.5 events: API Activity, with the Security Control profile on verdicts."""
 
+from collections.abc import Iterable
 from datetime import datetime
+from itertools import compress
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -23,21 +26,8 @@ CONTROL = {
 SEVERITIES = {"": (1, "Informational"), "allow": (1, "Informational"), "ask": (2, "Low"), "deny": (3, "Medium")}
 STATUSES = {None: 0, True: 1, False: 2}
 UNMAPPED = (
-    "agent",
-    "run",
-    "cwd",
-    "home",
-    "decision",
-    "rule",
-    "findings",
-    "approval",
-    "approver",
-    "answer",
-    "outcome",
-    "scripts",
-    "summary",
-    "truncated",
-    "device",
+    *("agent", "run", "cwd", "home", "decision", "rule", "findings", "approval", "approver", "answer", "outcome"),
+    *("scripts", "summary", "truncated", "device", "chain", "seq", "hash"),
 )
 
 
@@ -50,14 +40,20 @@ class _Line(Entry, kw_only=True, gc=False):
 
 
 _decode = msgspec.json.Decoder(_Line).decode
-_encode = msgspec.json.Encoder().encode
+_encoder = msgspec.json.Encoder()
+_unmapped = attrgetter(*UNMAPPED)
 
 
 def ocsf_line(line: bytes) -> bytes:
-    return ocsf_event(_decode(line))
+    return _encoder.encode(_event(_decode(line)))
 
 
-def ocsf_event(record: Entry) -> bytes:
+def ocsf_lines(records: Iterable[Entry]) -> bytes:
+    return _encoder.encode_lines(map(_event, records))
+
+
+def _event(record: Entry) -> dict[str, Any]:
+    unmapped = _unmapped(record)
     severity_id, severity = SEVERITIES[record.decision]
     metadata: dict[str, Any] = {
         "version": OCSF_VERSION,
@@ -83,7 +79,7 @@ def ocsf_event(record: Entry) -> bytes:
         "actor": actor,
         "src_endpoint": {"name": record.token or "hookgate", "svc_name": record.host or "hookgate"},
         "api": {"operation": record.tool, "request": {"uid": record.call_id or record.id, "data": record.args}},
-        "unmapped": {name: value for name in (*UNMAPPED, "chain", "seq", "hash") if (value := getattr(record, name))},
+        "unmapped": dict(compress(zip(UNMAPPED, unmapped, strict=True), unmapped)),
     }
     if record.session:
         actor["session"] = {"uid": record.session}
@@ -103,4 +99,4 @@ def ocsf_event(record: Entry) -> bytes:
         event["unmapped"]["succeeded"] = record.succeeded
     if record.effects != NO_DIGEST:
         event["unmapped"]["effects"] = record.effects
-    return _encode(event)
+    return event

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from hookgate.audit.chain import Entry, Outcome
-from hookgate.audit.times import EPOCH, MICROS, to_micros
+from hookgate.audit.times import EPOCH, MINUTE_MICROS, to_micros
 from hookgate.model.call import ALL_TENANTS
 from hookgate.model.effects import Verb
 from hookgate.model.errors import HookgateError, NotFound
@@ -17,7 +17,6 @@ from hookgate.model.times import parse_period
 
 MAX_LIMIT = 1000
 MAX_FILTER_CHARS = 4096
-MINUTE_MICROS = 60 * MICROS
 
 Phase = Literal["calls", "pre", "post", "event", "all"]
 Field = Literal["rule", "tool", "decision", "session", "tenant", "token", "agent", "run", "initiator", "host", "policy"]

@@ -5,18 +5,18 @@ their filters, where an index for each field would cost more to write and serve 
 """
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from hashlib import sha256
 from itertools import groupby
-from operator import attrgetter
+from operator import add, attrgetter
 from typing import Any
 
 import msgspec
 
 from hookgate.audit.chain import Entry
 from hookgate.audit.database import Connection, Row
-from hookgate.audit.times import ID_TIME_DIGITS, MICROS
+from hookgate.audit.times import ID_TIME_DIGITS, MICROS, MINUTE_MICROS
 
 KIND_FIELDS = ("phase", "tenant", "token", "agent", "run", "initiator", "host", "tool", "decision", "rule", "policy")
 SPANS = {"minute": 60, "hour": 3600, "day": 86400}
@@ -32,6 +32,7 @@ TALLIES = {
 """What each is kept by, beside `span` and `start`, and what it counts."""
 
 _kind_of = attrgetter(*KIND_FIELDS)
+_PHASE, _TENANT, _DECISION = (1 + KIND_FIELDS.index(name) for name in ("phase", "tenant", "decision"))
 
 
 def key(value: str) -> str:
@@ -50,7 +51,7 @@ def kind_id(fields: Sequence[str]) -> int:
     return int.from_bytes(sha256(msgspec.json.encode(fields)).digest()[:8], signed=True)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def _kind_row(fields: tuple[str, ...]) -> Row:
     keys = [key(field) for field in fields]
     return kind_id(keys), *keys
@@ -113,8 +114,7 @@ def summarise(connection: Connection, entries: Sequence[Entry], rows: Sequence[R
         [(*row, first[kind], last[kind]) for kind, row in kinds.items()],
         "ON CONFLICT (kind) DO UPDATE SET last_pos = excluded.last_pos",
     )
-    pause()
-    _tally(connection, rows, kinds, 1)
+    _tally(connection, rows, kinds, 1, pause)
 
 
 def delete(connection: Connection, entries: Sequence[Entry], rows: Sequence[Row]) -> None:
@@ -139,37 +139,44 @@ def kinds_of(entries: Sequence[Entry], rows: Sequence[Row]) -> dict[int, Row]:
     return {kind: _kind_row(_kind_of(entry)) for kind, entry in examples.items()}
 
 
-def _tally(connection: Connection, rows: Sequence[Row], kinds: dict[int, Row], sign: int) -> None:
-    for table, minutes in minute_tallies(rows, kinds).items():
-        added = _by_span(minutes, sign)
+def _tally(
+    connection: Connection,
+    rows: Sequence[Row],
+    kinds: dict[int, Row],
+    sign: int,
+    pause: Callable[[], None] = lambda: None,
+) -> None:
+    amounts = Counter([(row[1] // MINUTE_MICROS, row[2], row[3]) for row in rows])
+    for table, minutes in minute_tallies(amounts, kinds, sign).items():
+        pause()
         keys, columns = TALLIES[table]
         additions = ", ".join(f"{column} = {table}.{column} + excluded.{column}" for column in columns)
-        connection.insert(table, added, f"ON CONFLICT (span, start, {', '.join(keys)}) DO UPDATE SET {additions}")
+        on_conflict = f"ON CONFLICT (span, start, {', '.join(keys)}) DO UPDATE SET {additions}"
+        connection.insert(table, _by_span(minutes), on_conflict)
 
 
-def minute_tallies(rows: Sequence[Row], kinds: dict[int, Row]) -> dict[str, dict[Row, list[int]]]:
-    """For each table, what these rows count, by their minute and the table's keys."""
-    by_kind: Counter[Row] = Counter()
-    named = {kind: dict(zip(KIND_FIELDS, row[1:], strict=True)) for kind, row in kinds.items()}
-    minutes: dict[Row, list[int]] = {}
-    for (minute, kind, session), count in Counter([(row[1] // (60 * MICROS), row[2], row[3]) for row in rows]).items():
-        by_kind[minute, kind] += count
-        fields = named[kind]
-        if session and fields["phase"] != "event":
-            counts = minutes.setdefault((minute, session, fields["tenant"]), [0, 0, 0, 0])
-            counts[0] += count
-            if fields["decision"]:
-                counts[1 + DECISIONS.index(fields["decision"])] += count
-    by_minute = {place: [count] for place, count in by_kind.items()}
-    return {"audit_tallies": by_minute, "audit_session_tallies": minutes}
+def minute_tallies(
+    amounts: Mapping[tuple[int, int, str], int], kinds: Mapping[int, Row], sign: int = 1
+) -> dict[str, dict[Row, list[int]]]:
+    """For each table, what so many records of each minute, kind and session count, by minute and the table's keys."""
+    by_kind: dict[Row, list[int]] = {}
+    by_session: dict[Row, list[int]] = {}
+    for (minute, kind, session), amount in amounts.items():
+        amount *= sign
+        by_kind.setdefault((minute, kind), [0])[0] += amount
+        fields = kinds[kind]
+        if session and fields[_PHASE] != "event":
+            counts = by_session.setdefault((minute, session, fields[_TENANT]), [0, 0, 0, 0])
+            counts[0] += amount
+            if fields[_DECISION]:
+                counts[1 + DECISIONS.index(fields[_DECISION])] += amount
+    return {"audit_tallies": by_kind, "audit_session_tallies": by_session}
 
 
-def _by_span(minutes: dict[Row, list[int]], sign: int) -> list[Row]:
+def _by_span(minutes: dict[Row, list[int]]) -> list[Row]:
     sums: dict[Row, list[int]] = {}
-    for (minute, *values), counts in minutes.items():
-        if sign < 0:
-            counts = [-count for count in counts]
-        for span in SPANS.values():
-            place = (span, minute * 60 // span * span, *values)
-            sums[place] = [a + b for a, b in zip(sums[place], counts, strict=True)] if place in sums else counts
+    for span in SPANS.values():
+        for place, counts in minutes.items():
+            place = (span, place[0] * 60 // span * span, *place[1:])
+            sums[place] = list(map(add, sums[place], counts)) if place in sums else counts
     return [(*place, *counts) for place, counts in sums.items()]

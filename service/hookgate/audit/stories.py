@@ -1,6 +1,7 @@
 """A call's story: who answered for it, and whether it ran. Later records tell that, and name the call by a link."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -26,6 +27,7 @@ class Story(NamedTuple):
 
 UNTOLD = Story()
 NOT_RUN = Story("not-run")
+_story = lru_cache(maxsize=64)(Story)  # Nearly all calls have one of a few.
 
 
 def call_link(entry: Entry) -> int:
@@ -97,14 +99,17 @@ class Stories:
             elif entry.approval:
                 self.told[position] = Story("", "granted", key(entry.approver))
             return
+        is_event, horizon = entry.phase == "event", _horizon(position)
+        # A grant leaves its calls waiting until it is used, as it may be taken back.
+        is_grant = is_event and ANSWERS.get(entry.tool) == "granted"
         for link in links:
-            # A grant leaves its calls waiting until it is used, as it may be taken back.
-            is_grant = entry.phase == "event" and ANSWERS.get(entry.tool) == "granted"
-            calls = self.waiting.get(link, []) if is_grant else self._pop(link, entry.phase == "event")
-            calls = [call for call in calls if call >= _horizon(position)]
+            calls = self.waiting.get(link, []) if is_grant else self._pop(link, is_event)
+            is_answered = False
             for call in calls:
-                self.told[call] = _continued(self.told.get(call, UNTOLD), entry, was_stopped=link != links[0])
-            if calls:
+                if call >= horizon:
+                    self.told[call] = _continued(self.told.get(call, UNTOLD), entry, was_stopped=link != links[0])
+                    is_answered = True
+            if is_answered:
                 return
 
     def _revise(self, position: int, asked: int, allowed: int) -> None:
@@ -176,7 +181,7 @@ def _continued(story: Story, entry: Entry, *, was_stopped: bool) -> Story:
         # A host that asks its own user tells us nothing of a yes, but that the call ran. The desktop runner does tell.
         if story == NOT_RUN and entry.host != "desktop" and not was_stopped:
             return Story(outcome_of(entry), "granted", key(entry.initiator or HOST_USER))
-        return Story(outcome_of(entry), "" if story.answer == "revised" else story.answer, story.approver)
+        return _story(outcome_of(entry), "" if story.answer == "revised" else story.answer, story.approver)
     if entry.tool in ANSWERS:
         return Story(story.outcome, ANSWERS[entry.tool], key(answerer(entry)))
     person = key(str(entry.args.get("person") or HOST_USER))

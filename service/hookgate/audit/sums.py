@@ -2,13 +2,13 @@
 
 Each is folded into one number, from the stored rows and again from the records. Python salts the hash of bytes anew
 in each process, so nobody can prepare two tables with the same sum. A tally counts as a product of weights for its
-period, its keys and its counts, so one product stands for what a minute adds to the tallies of every span.
+period, its keys and its counts, so a record counts as the weight of its minute in every span, times the rest.
 """
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from operator import mul
+from operator import itemgetter, mul
 
 import msgspec
 
@@ -16,6 +16,7 @@ from hookgate.audit import rows
 from hookgate.audit.chain import Entry
 from hookgate.audit.database import Connection, Row
 from hookgate.audit.stories import Stories, links_of
+from hookgate.audit.times import MINUTE_MICROS
 
 STORIES = "audit_stories"
 PROBLEMS = {
@@ -35,16 +36,20 @@ class Sums:
         self._stories = Stories()
         for table in PROBLEMS:
             for stored in connection.scan(table):
-                self._left[table] += _sum(table, stored)
+                self._left[table] += sum(_weights(stored)) if table == STORIES else _sum_of_tallies(table, stored)
 
-    def take(self, entries: Sequence[Entry], record_rows: Sequence[Row], described: int) -> None:
-        for table, minutes in rows.minute_tallies(record_rows, rows.kinds_of(entries, record_rows)).items():
-            self._left[table] -= sum(
-                _weight_of_minute(place[0]) * _weight(place[1:]) * _weighed(counts) for place, counts in minutes.items()
-            )
-        for entry, (position, *_) in zip(entries, record_rows, strict=True):
-            if position <= described:
-                self._stories.take(position, entry, links_of(entry))
+    def tally(self, record_rows: Sequence[Row], kinds: Mapping[int, Row]) -> None:
+        amounts: defaultdict[tuple[int, int, str], int] = defaultdict(int)
+        for _, time, kind, session, _ in record_rows:
+            amounts[0, kind, session] += _weight_of_minute(time // MINUTE_MICROS)
+        for table, tallies in rows.minute_tallies(amounts, kinds).items():
+            self._left[table] -= _weighed(_weights([place[1:] for place in tallies]), tallies.values())
+
+    def tell(self, first: int, entries: Sequence[Entry | None]) -> None:
+        take = self._stories.take
+        for position, entry in enumerate(entries, first):
+            if entry:
+                take(position, entry, links_of(entry))
             if position % (2 * rows.ERA_RECORDS) == 0:
                 self._take_stories(self._stories.finished(position))
 
@@ -53,25 +58,26 @@ class Sums:
         return (problem for table, problem in PROBLEMS.items() if self._left[table])
 
     def _take_stories(self, stories: Iterable[tuple[int, Row]]) -> None:
-        self._left[STORIES] -= _sum(STORIES, [(call, *story) for call, story in stories])
+        self._left[STORIES] -= sum(_weights([(call, *story) for call, story in stories]))
 
 
-def _sum(table: str, found: Iterable[Row]) -> int:
-    if table == STORIES:
-        return sum(map(_weight, found))
-    counts = -len(rows.TALLIES[table][1])
-    return sum(_weight(row[:2]) * _weight(row[2:counts]) * _weighed(row[counts:]) for row in found)
+def _sum_of_tallies(table: str, stored: list[Row]) -> int:
+    edge = -len(rows.TALLIES[table][1])
+    periods, keys, counts = (map(itemgetter(part), stored) for part in (slice(2), slice(2, edge), slice(edge, None)))
+    return _weighed(map(mul, _weights(periods), _weights(keys)), counts)
 
 
-def _weight(values: object) -> int:
-    return hash(_encode(values))
+def _weights(values: Iterable[Row]) -> Iterator[int]:
+    return map(hash, map(_encode, values))
 
 
 @lru_cache(maxsize=1024)
 def _weight_of_minute(minute: int) -> int:
-    return sum(_weight((span, minute * 60 // span * span)) for span in rows.SPANS.values())
+    return sum(_weights((span, minute * 60 // span * span) for span in rows.SPANS.values()))
 
 
-def _weighed(counts: Sequence[int]) -> int:
-    # SQLite lets a column hold anything.
-    return sum(map(mul, _COLUMN_WEIGHTS, counts)) if {*map(type, counts)} == {int} else 1
+def _weighed(weights: Iterable[int], counts: Iterable[Sequence[int]]) -> int:
+    weights, columns = list(weights), list(zip(*counts, strict=True))
+    if any({*map(type, column)} != {int} for column in columns):  # SQLite lets a column hold anything
+        return 1
+    return sum(map(mul, _COLUMN_WEIGHTS, [sum(map(mul, weights, column)) for column in columns]))

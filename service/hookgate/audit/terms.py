@@ -4,7 +4,8 @@ Paths and hosts end in a slash and start with their widest part, so that one ran
 """
 
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import lru_cache, partial
 
 from hookgate.audit.chain import Entry
 from hookgate.audit.database import Row
@@ -37,34 +38,40 @@ def term_rows(first: int, entries: Sequence[Entry | None]) -> list[Row]:
         (position // BLOCK_RECORDS, each, position)
         for position, entry in enumerate(entries, first)
         if entry and entry.phase == "pre"
-        for each in set(_terms(entry))
+        for each in _terms(entry)
     ]
 
 
-def _terms(entry: Entry) -> Iterator[str]:
-    effects = entry.effects
+def _terms(entry: Entry) -> set[str]:
+    effects, terms = entry.effects, set()
     for path in effects.paths:
-        yield path_term(path)
-        for part in path.removeprefix(entry.cwd + "/").split("/"):
-            if part:
-                yield term("name", part)
+        terms.add(path_term(path))
+        terms.update(map(_name_term, filter(None, path.removeprefix(entry.cwd + "/").split("/"))))
     for host in effects.hosts:
-        yield host_term(host)
+        terms.add(host_term(host))
     for action in effects.actions:
-        yield term("action", action.verb)
-        if action.environment:
-            yield term("environment", action.environment)
-            yield term("action", f"{action.verb} in {action.environment}")
-            if action.verb not in LOOKS:
-                yield term("changes", action.environment)
+        terms.update(_action_terms(action.verb, action.environment))
     for kind in effects.secrets:
-        yield term("secret", kind)
-        yield term("secret", "any")
+        terms.update((term("secret", kind), term("secret", "any")))
     if entry.decision != "allow":
-        yield term("decision", entry.decision)
+        terms.add(term("decision", entry.decision))
     if entry.rule:
-        yield term("finding", entry.rule)
+        terms.add(term("finding", entry.rule))
     for finding in entry.findings:
-        yield term("finding", finding.rule)
+        terms.add(term("finding", finding.rule))
         if finding.lifted_by.startswith("exception"):
-            yield USED_EXCEPTION
+            terms.add(USED_EXCEPTION)
+    return terms
+
+
+_name_term = lru_cache(maxsize=1024)(partial(term, "name"))
+
+
+@lru_cache(maxsize=256)
+def _action_terms(verb: str, environment: str) -> list[str]:
+    terms = [term("action", verb)]
+    if environment:
+        terms += (term("environment", environment), term("action", f"{verb} in {environment}"))
+        if verb not in LOOKS:
+            terms.append(term("changes", environment))
+    return terms

@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
 MICROS = 1_000_000
+MINUTE_MICROS = 60 * MICROS
 ID_TIME_DIGITS = 13
 END_OF_TIME = 1 << 4 * ID_TIME_DIGITS
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

@@ -27,6 +27,7 @@ from hookgate.model.errors import Conflict, HookgateError
 from hookgate.model.record import RECORD_VERSION
 
 MAX_PROBLEMS = 20
+MAX_KEPT_KINDS = 5000
 ATTEMPTS = 5
 
 
@@ -215,49 +216,64 @@ def _survey(connection: Connection) -> tuple[Checkpoint | None, bool]:
 
 def _walk_index(database: Database, checkpoint: Checkpoint, walk: Walk, sums: Sums, last_described: int) -> None:
     """Also checks the columns that queries filter on, since a change there would hide a record as well."""
+    index = _Index()
     for first in range(checkpoint.start.records + 1, checkpoint.end.records + 1, CHUNK_RECORDS):
         bounds = (first, min(first + CHUNK_RECORDS - 1, checkpoint.end.records))
         with database.connection() as connection:
             lines = connection.run("SELECT * FROM audit_lines WHERE pos BETWEEN ? AND ? ORDER BY pos", bounds)
-            stored = {
-                row[0]: row for row in connection.run("SELECT * FROM audit_records WHERE pos BETWEEN ? AND ?", bounds)
-            }
-            wanted = ",".join({str(int(row[2])) for row in stored.values()}) or "0"
-            kinds = connection.run(f"SELECT * FROM audit_kinds WHERE kind IN ({wanted})")
-            blocks = connection.run(
-                "SELECT * FROM audit_blocks WHERE block BETWEEN ? AND ?", [end // rows.BLOCK_RECORDS for end in bounds]
-            )
+            index.load(connection, bounds)
             terms = connection.run(
                 "SELECT * FROM audit_terms WHERE block BETWEEN ? AND ? AND pos BETWEEN ? AND ?",
                 (*(end // rows.BLOCK_RECORDS for end in bounds), first, min(bounds[1], last_described)),
             )
-        sound_kinds = {kind: range(low, high + 1) for kind, *fields, low, high in kinds if rows.kind_id(fields) == kind}
-        periods = {block: range(earliest, latest + 1) for block, earliest, latest in blocks}
         entries = {}
         for position, line in lines:
             known = len(walk.problems)
             entry = walk.step(line.encode() if isinstance(line, str) else line, "Position", position)
-            if (
-                entry
-                and known == len(walk.problems)
-                and not _is_findable(entry, stored.get(position), sound_kinds, periods)
-            ):
+            if entry and known == len(walk.problems) and not index.finds(position, entry):
                 walk.report(f"Position {position}, record {entry.id}: its index was edited, so queries may miss it.")
             elif entry:
                 entries[position] = entry
         if not walk.problems:
             with database.connection() as connection:
                 supplement(connection, entries)
-            sums.take(list(entries.values()), [stored[position] for position in entries], last_described)
-            expected = term_rows(first, [entries.get(at) for at in range(first, min(bounds[1], last_described) + 1)])
-            if edited := set(terms).symmetric_difference(expected):
+            told = list(map(entries.get, range(first, min(bounds[1], last_described) + 1)))
+            sums.tally([index.rows[position] for position in entries], index.kinds)
+            sums.tell(first, told)
+            if edited := set(terms).symmetric_difference(term_rows(first, told)):
                 walk.report(f"Position {min(row[2] for row in edited)}: the index of its effects was edited.")
 
 
-def _is_findable(entry: Entry, row: Row | None, sound_kinds: dict[int, range], periods: dict[int, range]) -> bool:
-    try:
-        if row is None or row != rows.record_row(row[0], entry):
+class _Index:
+    """The stored rows through which queries reach some records."""
+
+    def __init__(self) -> None:
+        self.rows: dict[int, Row] = {}
+        self.kinds: dict[int, Row] = {}
+        """Those whose fields match their id. Each ends in its first and its last position."""
+        self._periods: dict[int, range] = {}
+
+    def load(self, connection: Connection, bounds: tuple[int, int]) -> None:
+        found = connection.run("SELECT * FROM audit_records WHERE pos BETWEEN ? AND ?", bounds)
+        self.rows = {row[0]: row for row in found}
+        if len(self.kinds) > MAX_KEPT_KINDS:
+            self.kinds.clear()
+        if wanted := ",".join(str(int(kind)) for kind in {row[2] for row in found}.difference(self.kinds)):
+            kinds = connection.run(f"SELECT * FROM audit_kinds WHERE kind IN ({wanted})")
+            self.kinds |= {row[0]: row for row in kinds if rows.kind_id(row[1:-2]) == row[0]}
+        blocks = connection.run(
+            "SELECT * FROM audit_blocks WHERE block BETWEEN ? AND ?", [end // rows.BLOCK_RECORDS for end in bounds]
+        )
+        self._periods = {block: range(earliest, latest + 1) for block, earliest, latest in blocks}
+
+    def finds(self, position: int, entry: Entry) -> bool:
+        try:
+            row = rows.record_row(position, entry)
+            kind = self.kinds[row[2]]
+            return (
+                row == self.rows[position]
+                and kind[-2] <= position <= kind[-1]
+                and row[1] in self._periods[position // rows.BLOCK_RECORDS]
+            )
+        except (KeyError, TypeError, ValueError):
             return False
-    except ValueError:
-        return False
-    return row[0] in sound_kinds.get(row[2], ()) and row[1] in periods.get(row[0] // rows.BLOCK_RECORDS, ())
