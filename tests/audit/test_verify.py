@@ -1,6 +1,7 @@
 import asyncio
 import json
 import re
+from contextlib import closing
 
 import msgspec
 import pytest
@@ -11,8 +12,11 @@ from hookgate.audit import AuditLog, AuditQuery, AuditSettings
 from hookgate.audit.chain import Head, decode_entry, extend_order, seal
 from hookgate.audit.checkpoint import Mark, read_checkpoint
 from hookgate.audit.keys import KeyRing, with_new_secret
-from hookgate.audit.verify import Trust, verify_export
+from hookgate.audit.rows import BLOCK_RECORDS
+from hookgate.audit.stores import open_database
+from hookgate.audit.verify import Trust, verify_export, verify_index
 from hookgate.model.errors import Conflict, HookgateError, StoreError
+from hookgate.model.record import Digest
 from hookgate.storage import StoreSettings
 from tests.support.audit import call, exported, run_sql, write
 
@@ -202,6 +206,19 @@ async def test_tampering_with_the_store_is_named(store, log, sql, message):
     result = await log.verify()
     assert not result.ok
     assert message in result.problems[0]
+
+
+async def test_the_store_is_checked_on_both_sides_of_a_blocks_edge(store, log):
+    await write(log, *(call(effects=Digest(hosts=["a.test"])) for _ in range(BLOCK_RECORDS + 1)))
+    await log.checkpoint()
+
+    with closing(open_database(store)) as database:
+        assert verify_index(database, Trust()).ok
+        for position in (1, BLOCK_RECORDS - 1, BLOCK_RECORDS, BLOCK_RECORDS + 1):
+            for table, column in (("audit_records", "text"), ("audit_terms", "term")):
+                run_sql(store, f"UPDATE {table} SET {column} = upper({column}) WHERE pos = ?", position)
+                assert re.match(rf"Position {position}\b", verify_index(database, Trust()).problems[0])
+                run_sql(store, f"UPDATE {table} SET {column} = lower({column})")
 
 
 async def test_an_altered_checkpoint_is_never_signed_over_and_verdicts_go_on(store, log):

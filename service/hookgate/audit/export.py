@@ -21,6 +21,8 @@ from hookgate.model.text import visible
 
 Format = Literal["jsonl", "csv", "ocsf"]
 
+# The records that are decoded at once. So few stay in the processor's cache.
+SLICE_RECORDS = 125
 MEDIA_TYPES = {"jsonl": "application/x-ndjson", "csv": "text/csv", "ocsf": "application/x-ndjson"}
 TEXT_COLUMNS = (
     *("id", "time", "phase", "tenant", "token", "agent", "run", "initiator", "host", "session", "call_id", "tool"),
@@ -51,10 +53,13 @@ def export(database: Database, query: AuditQuery, form: Format) -> Iterator[byte
         if form == "jsonl":
             yield "".join([line + "\n" for _, line in chunk]).encode()
             continue
+        written: list[bytes] = []
         with database.connection() as connection:
-            entries = with_stories(connection, chunk).values()
-        damaged += len(chunk) - len(entries)
-        yield b"".join(map(_csv_row, map(_cells, entries))) if form == "csv" else ocsf_lines(entries)
+            for start in range(0, len(chunk), SLICE_RECORDS):
+                entries = with_stories(connection, lines := chunk[start : start + SLICE_RECORDS]).values()
+                damaged += len(lines) - len(entries)
+                written += map(_csv_row, map(_cells, entries)) if form == "csv" else [ocsf_lines(entries)]
+        yield b"".join(written)
     if damaged:
         raise StoreError(f"The export lacks {damaged} records that are damaged. Run `hookgate audit verify`.")
     if whole and exported != checkpoint.end.records - checkpoint.start.records:

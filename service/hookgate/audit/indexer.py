@@ -21,7 +21,7 @@ from hookgate.model.errors import Conflict, HookgateError, StoreError
 from hookgate.model.record import RECORD_VERSION
 
 SLICE_RECORDS = 128
-PAUSE_SECONDS = 0.006
+PAUSE_SECONDS = 0.01
 MAX_GENTLE_FULL_BATCHES = 8
 
 log = logging.getLogger(__name__)
@@ -179,19 +179,21 @@ class Indexer:
         checkpoint = self.current(connection)
         heads, order, size = dict(checkpoint.end.heads), checkpoint.end.order, checkpoint.end.size
         position = checkpoint.end.records
-        entries: list[Entry] = []
+        is_level = described(connection, checkpoint) == position
+        times: dict[str, str] = {}
+        kinds: dict[int, Row] = {}
         added: list[Row] = []
         step = SLICE_RECORDS if gently else len(lines) + 1
         for start in range(0, len(lines), step):
-            new_lines, new_rows = [], []
+            entries, new_lines, new_rows = [], [], []
             for line in lines[start : start + step]:
                 entry = _readable(line) if line else None
                 if entry and entry.seq > (reached := heads.get(entry.chain, EMPTY).seq):
                     if entry.seq > reached + 1:
-                        since = next((each.time for each in reversed(entries) if each.chain == entry.chain), "")
+                        since = times.get(entry.chain, "")
                         note_loss(connection, Loss(entry.chain, reached + 1, entry.seq - 1, since, entry.time))
                     position += 1
-                    heads[entry.chain] = Head(entry.seq, entry.hash)
+                    heads[entry.chain], times[entry.chain] = Head(entry.seq, entry.hash), entry.time
                     order = extend_order(order, entry.hash)
                     entries.append(entry)
                     new_lines.append(line)
@@ -200,13 +202,12 @@ class Indexer:
                 rows.insert(connection, new_lines, new_rows)
                 size += rows.stored_size(new_lines, new_rows)
                 added += new_rows
+                kinds |= rows.kinds_of(entries, new_rows)
+                if is_level := is_level and not any(map(is_older, entries)):
+                    describe(connection, new_rows[0][0], entries)
                 pause()
         if added:
-            rows.summarise(connection, entries, added, pause)
-            if described(connection, checkpoint) == checkpoint.end.records and not any(map(is_older, entries)):
-                for start in range(0, len(entries), step):
-                    describe(connection, checkpoint.end.records + 1 + start, entries[start : start + step])
-                    pause()
+            rows.summarise(connection, added, kinds)
             self.sign(connection, checkpoint, end=Mark(position, heads, order, size))
             pause()
 

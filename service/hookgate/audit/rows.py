@@ -5,7 +5,7 @@ their filters, where an index for each field would cost more to write and serve 
 """
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from hashlib import sha256
 from itertools import groupby
@@ -96,7 +96,7 @@ def insert(connection: Connection, lines: Sequence[bytes], rows: Sequence[Row]) 
     connection.insert("audit_records", rows)
 
 
-def summarise(connection: Connection, entries: Sequence[Entry], rows: Sequence[Row], pause: Callable[[], None]) -> None:
+def summarise(connection: Connection, rows: Sequence[Row], kinds: dict[int, Row]) -> None:
     """Bring the other tables up to date with the rows that were inserted."""
     blocks = []
     for block, members in groupby(rows, lambda row: row[0] // BLOCK_RECORDS):
@@ -107,14 +107,13 @@ def summarise(connection: Connection, entries: Sequence[Entry], rows: Sequence[R
         " latest = {greatest}(audit_blocks.latest, excluded.latest)"
     )
     connection.insert("audit_blocks", blocks, widen.format_map(connection.dialect))
-    kinds = kinds_of(entries, rows)
     first, last = ({row[2]: row[0] for row in ordered} for ordered in (reversed(rows), rows))
     connection.insert(
         "audit_kinds",
         [(*row, first[kind], last[kind]) for kind, row in kinds.items()],
         "ON CONFLICT (kind) DO UPDATE SET last_pos = excluded.last_pos",
     )
-    _tally(connection, rows, kinds, 1, pause)
+    _tally(connection, rows, kinds, 1)
 
 
 def delete(connection: Connection, entries: Sequence[Entry], rows: Sequence[Row]) -> None:
@@ -139,16 +138,9 @@ def kinds_of(entries: Sequence[Entry], rows: Sequence[Row]) -> dict[int, Row]:
     return {kind: _kind_row(_kind_of(entry)) for kind, entry in examples.items()}
 
 
-def _tally(
-    connection: Connection,
-    rows: Sequence[Row],
-    kinds: dict[int, Row],
-    sign: int,
-    pause: Callable[[], None] = lambda: None,
-) -> None:
+def _tally(connection: Connection, rows: Sequence[Row], kinds: dict[int, Row], sign: int) -> None:
     amounts = Counter([(row[1] // MINUTE_MICROS, row[2], row[3]) for row in rows])
     for table, minutes in minute_tallies(amounts, kinds, sign).items():
-        pause()
         keys, columns = TALLIES[table]
         additions = ", ".join(f"{column} = {table}.{column} + excluded.{column}" for column in columns)
         on_conflict = f"ON CONFLICT (span, start, {', '.join(keys)}) DO UPDATE SET {additions}"

@@ -20,7 +20,6 @@ from hookgate.audit.database import Connection, Database, Row
 from hookgate.audit.entries import supplement
 from hookgate.audit.indexer import stored_checkpoint
 from hookgate.audit.losses import Loss
-from hookgate.audit.search import CHUNK_RECORDS
 from hookgate.audit.sums import Sums
 from hookgate.audit.terms import term_rows
 from hookgate.model.errors import Conflict, HookgateError
@@ -28,6 +27,8 @@ from hookgate.model.record import RECORD_VERSION
 
 MAX_PROBLEMS = 20
 MAX_KEPT_KINDS = 5000
+# The records that are decoded at once. So few stay in the processor's cache.
+SLICE_RECORDS = 64
 ATTEMPTS = 5
 
 
@@ -216,44 +217,53 @@ def _survey(connection: Connection) -> tuple[Checkpoint | None, bool]:
 
 def _walk_index(database: Database, checkpoint: Checkpoint, walk: Walk, sums: Sums, last_described: int) -> None:
     """Also checks the columns that queries filter on, since a change there would hide a record as well."""
-    index = _Index()
-    for first in range(checkpoint.start.records + 1, checkpoint.end.records + 1, CHUNK_RECORDS):
-        bounds = (first, min(first + CHUNK_RECORDS - 1, checkpoint.end.records))
+    index, first, last = _Index(), checkpoint.start.records + 1, checkpoint.end.records
+    for block in range(first // rows.BLOCK_RECORDS, last // rows.BLOCK_RECORDS + 1):
+        bounds = (max(first, block * rows.BLOCK_RECORDS), min(last, (block + 1) * rows.BLOCK_RECORDS - 1))
         with database.connection() as connection:
             lines = connection.run("SELECT * FROM audit_lines WHERE pos BETWEEN ? AND ? ORDER BY pos", bounds)
-            index.load(connection, bounds)
+            index.load(connection, block, bounds)
             terms = connection.run(
-                "SELECT * FROM audit_terms WHERE block BETWEEN ? AND ? AND pos BETWEEN ? AND ?",
-                (*(end // rows.BLOCK_RECORDS for end in bounds), first, min(bounds[1], last_described)),
+                "SELECT * FROM audit_terms WHERE block = ? AND pos BETWEEN ? AND ?",
+                (block, bounds[0], min(bounds[1], last_described)),
             )
-        entries = {}
-        for position, line in lines:
-            known = len(walk.problems)
-            entry = walk.step(line.encode() if isinstance(line, str) else line, "Position", position)
-            if entry and known == len(walk.problems) and not index.finds(position, entry):
-                walk.report(f"Position {position}, record {entry.id}: its index was edited, so queries may miss it.")
-            elif entry:
-                entries[position] = entry
+            expected: list[Row] = []
+            for start in range(0, len(lines), SLICE_RECORDS):
+                entries = _walk_lines(walk, lines[start : start + SLICE_RECORDS], index)
+                if not walk.problems:
+                    supplement(connection, entries)
+                    positions = range(min(entries), min(max(entries), last_described) + 1)
+                    told = list(map(entries.get, positions))
+                    sums.tell(positions.start, told)
+                    expected += term_rows(positions.start, told)
         if not walk.problems:
-            with database.connection() as connection:
-                supplement(connection, entries)
-            told = list(map(entries.get, range(first, min(bounds[1], last_described) + 1)))
-            sums.tally([index.rows[position] for position in entries], index.kinds)
-            sums.tell(first, told)
-            if edited := set(terms).symmetric_difference(term_rows(first, told)):
+            sums.tally([index.rows[position] for position, _ in lines], index.kinds)
+            if edited := set(terms).symmetric_difference(expected):
                 walk.report(f"Position {min(row[2] for row in edited)}: the index of its effects was edited.")
 
 
+def _walk_lines(walk: Walk, lines: list[Row], index: "_Index") -> dict[int, Entry]:
+    entries = {}
+    for position, line in lines:
+        known = len(walk.problems)
+        entry = walk.step(line.encode() if isinstance(line, str) else line, "Position", position)
+        if entry and known == len(walk.problems) and not index.finds(position, entry):
+            walk.report(f"Position {position}, record {entry.id}: its index was edited, so queries may miss it.")
+        elif entry:
+            entries[position] = entry
+    return entries
+
+
 class _Index:
-    """The stored rows through which queries reach some records."""
+    """The stored rows through which queries reach the records of one block."""
 
     def __init__(self) -> None:
         self.rows: dict[int, Row] = {}
         self.kinds: dict[int, Row] = {}
         """Those whose fields match their id. Each ends in its first and its last position."""
-        self._periods: dict[int, range] = {}
+        self._period = range(0)
 
-    def load(self, connection: Connection, bounds: tuple[int, int]) -> None:
+    def load(self, connection: Connection, block: int, bounds: tuple[int, int]) -> None:
         found = connection.run("SELECT * FROM audit_records WHERE pos BETWEEN ? AND ?", bounds)
         self.rows = {row[0]: row for row in found}
         if len(self.kinds) > MAX_KEPT_KINDS:
@@ -261,19 +271,13 @@ class _Index:
         if wanted := ",".join(str(int(kind)) for kind in {row[2] for row in found}.difference(self.kinds)):
             kinds = connection.run(f"SELECT * FROM audit_kinds WHERE kind IN ({wanted})")
             self.kinds |= {row[0]: row for row in kinds if rows.kind_id(row[1:-2]) == row[0]}
-        blocks = connection.run(
-            "SELECT * FROM audit_blocks WHERE block BETWEEN ? AND ?", [end // rows.BLOCK_RECORDS for end in bounds]
-        )
-        self._periods = {block: range(earliest, latest + 1) for block, earliest, latest in blocks}
+        times = connection.run("SELECT earliest, latest FROM audit_blocks WHERE block = ?", (block,))
+        self._period = range(times[0][0], times[0][1] + 1) if times else range(0)
 
     def finds(self, position: int, entry: Entry) -> bool:
         try:
             row = rows.record_row(position, entry)
             kind = self.kinds[row[2]]
-            return (
-                row == self.rows[position]
-                and kind[-2] <= position <= kind[-1]
-                and row[1] in self._periods[position // rows.BLOCK_RECORDS]
-            )
+            return row == self.rows[position] and kind[-2] <= position <= kind[-1] and row[1] in self._period
         except (KeyError, TypeError, ValueError):
             return False
