@@ -3,6 +3,7 @@ import os
 import signal
 from contextlib import closing
 from time import monotonic, sleep
+from types import SimpleNamespace
 
 import pytest
 
@@ -70,6 +71,23 @@ async def test_a_small_call_that_is_always_interrupted_goes_beside_the_loop(asse
     monkeypatch.setattr(scheduler, "thread_time", lambda: 0)
 
     assert (await in_turn(opened, assessor, 10)).decided.rule == "files.destroy-system"
+
+
+@pytest.mark.parametrize(("share", "stretch"), [(1, 1), (0.5, 2), (0, scheduler.MAX_STRETCH)])
+async def test_a_call_gets_longer_on_a_loop_that_shares_its_processor(opened, monkeypatch, share, stretch):
+    clock, allowed = [1.0], []
+
+    def assess(job, deadline, may_retry):
+        allowed.append(deadline - clock[0])
+        clock[0] += 0.01
+
+    monkeypatch.setattr(scheduler, "monotonic", lambda: clock[0])
+    monkeypatch.setattr(scheduler, "thread_time", lambda: clock[0] * share)
+    for _ in range(100):
+        opened.at_once(SimpleNamespace(policy=SimpleNamespace(remote=None), assess=assess), JOB, 10, 1000)
+        await asyncio.sleep(0)
+
+    assert allowed[-1] == pytest.approx(stretch * scheduler.INLINE_SECONDS, rel=0.01)
 
 
 async def test_a_script_takes_the_other_side_process_while_that_is_idle(assessor, opened):

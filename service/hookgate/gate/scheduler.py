@@ -13,9 +13,12 @@ from hookgate.gate.time_budget import TimeBudget
 from hookgate.model.errors import DeadlineExceeded, Overloaded
 
 INLINE_BYTES = 16 * 2**10
+# These two are of a processor's time. While other work shares the processor they last longer, up to MAX_STRETCH times.
 INLINE_SECONDS = 0.025
-INLINE_TRIES = 2
 TURN_SECONDS = 0.01
+MAX_STRETCH = 4
+RECENT_SECONDS = 0.1
+INLINE_TRIES = 2
 MEDIUM_BYTES = 128 * 2**10
 # Huge calls get a quarter of a contested core. Ordinary scripts keep their share, or a busy machine would starve them.
 HUGE_NICENESS = 5
@@ -32,6 +35,8 @@ class Scheduler:
         self._threads = ThreadPoolExecutor(REMOTE_POLICY_THREADS, thread_name_prefix="opa")
         self._thread_queue = _Queue(REMOTE_POLICY_THREADS, length=inf)
         self._turn_ends = 0.0
+        self._stretch = 1.0
+        self._recent_elapsed = self._recent_used = TURN_SECONDS
         # The job that `at_once` has just given up on, so that `in_turn` does not try it on the loop again.
         self._slow: Job | None = None
 
@@ -44,7 +49,7 @@ class Scheduler:
             return None
         used_before = thread_time()
         try:
-            return assessor.assess(job, min(deadline, monotonic() + INLINE_SECONDS), may_retry=True)
+            return assessor.assess(job, min(deadline, monotonic() + INLINE_SECONDS * self._stretch), may_retry=True)
         except DeadlineExceeded:
             # A call that a busy machine interrupted is tried again here: behind large calls it would wait far longer.
             if thread_time() - used_before >= INLINE_SECONDS / 2:
@@ -81,10 +86,19 @@ class Scheduler:
 
     def _turn_has_time(self) -> bool:
         """Assessing gets only so much of one turn of the event loop, so that events are read and answered meanwhile."""
+        now = monotonic()
         if not self._turn_ends:
-            self._turn_ends = monotonic() + TURN_SECONDS
-            asyncio.get_running_loop().call_soon(setattr, self, "_turn_ends", 0.0)
-        return monotonic() < self._turn_ends
+            self._turn_ends = now + TURN_SECONDS * self._stretch
+            asyncio.get_running_loop().call_soon(self._end_turn, now, thread_time())
+        return now < self._turn_ends
+
+    def _end_turn(self, began: float, used_before: float) -> None:
+        """Note how much of its processor the loop gets. Or a busy machine would have calls begun and thrown away."""
+        kept = RECENT_SECONDS / max(RECENT_SECONDS, self._recent_elapsed)
+        self._recent_elapsed = kept * self._recent_elapsed + monotonic() - began
+        self._recent_used = kept * self._recent_used + thread_time() - used_before
+        self._stretch = self._recent_elapsed / max(self._recent_used, self._recent_elapsed / MAX_STRETCH)
+        self._turn_ends = 0.0
 
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)

@@ -118,7 +118,7 @@ class EventReader(Generic[Event]):
 
 def _without_nulls(event: Any) -> Any:
     """Many encoders write an absent field as null. A null inside the tool's arguments is the tool's own, and stays."""
-    if not isinstance(event, dict):
+    if not isinstance(event, dict) or None not in event.values():
         return event
     return {key: value for key, value in event.items() if value is not None}
 
