@@ -3,6 +3,7 @@
 Hosts run the tool on anything but a 200 that denies, so that is how every failure here is answered.
 """
 
+import asyncio
 import contextlib
 import math
 from functools import partial
@@ -74,6 +75,9 @@ class HookRoutes:
             if token.wait and self._gate.waiting < MAX_WAITING:
                 arrival.wait = max(0, min(token.wait, arrived + spare - started))
                 arrival.reauthenticate = partial(self._authenticate, headers)
+            if self._in_flight > 1:
+                # The events that came together are all read first. Like work done in a row stays in the CPU's cache.
+                await asyncio.sleep(0)
             verdict = await self._gate.decide(call, token.caller, arrival)
             seconds = 0 if verdict.approval else monotonic() - started
         except Exception as error:

@@ -24,8 +24,8 @@ T = TypeVar("T")
 
 FILE_NAME = "state.db"
 LOOK_SECONDS = 0.05
-MAX_CACHED_READS = 20_000
-MAX_CACHED_BYTES = 2048
+CACHE_BYTES = 8 * 2**20
+ANSWER_OVERHEAD_BYTES = 512
 COPIES_AT_ONCE = 200
 
 Write = tuple[Callable[[sqlite3.Connection], object], tuple[str, ...]]
@@ -49,6 +49,7 @@ class SqliteStore:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="state")
         self._writes = Batches(self._commit, timeout)
         self._cache: dict[tuple[str, object], tuple[bytes, list[Any]]] = {}
+        self._cached_bytes = 0
         self._next_sweep = 0.0
         self._clock = SteadyClock.start()
 
@@ -92,7 +93,10 @@ class SqliteStore:
         if cached and cached[0] == stamp:
             return cached[1]
         rows = self._read("SELECT value FROM entries WHERE key = ? AND position >= ? ORDER BY position", key, start)
-        return self._remember((key, start), stamp, [value for (value,) in rows])
+        entries = [value for (value,) in rows]
+        # Whoever follows a list asks next from the last entry that they have.
+        self._remember((key, start + max(0, len(entries) - 1)), stamp, entries[-1:])
+        return entries
 
     async def swap(self, kind: str, key: str, old: bytes | None, new: bytes | None, expires: float = NEVER) -> bool:
         def change(db: sqlite3.Connection) -> bool:
@@ -179,11 +183,11 @@ class SqliteStore:
         )
 
     def _remember(self, question: tuple[str, object], stamp: bytes, answer: list[T]) -> list[T]:
-        if len(self._cache) >= MAX_CACHED_READS:
-            self._cache.clear()
-        size = sum(len(value) for value in answer if isinstance(value, bytes))
-        if size <= MAX_CACHED_BYTES and ChangeStamps.is_settled(stamp):
+        if self._cached_bytes >= CACHE_BYTES:
+            self._cache, self._cached_bytes = {}, 0
+        if ChangeStamps.is_settled(stamp):
             self._cache[question] = (stamp, answer)
+            self._cached_bytes += ANSWER_OVERHEAD_BYTES + sum(len(each) for each in answer if isinstance(each, bytes))
         return answer
 
     def _read(self, query: str, *values: object) -> list[Any]:
