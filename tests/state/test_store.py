@@ -38,6 +38,20 @@ async def test_a_write_is_seen_at_once_by_a_reader_that_had_read_before(state, o
     assert await other.store.tail("list", 1) == [b"b"]
 
 
+async def test_following_a_list_takes_no_query_until_it_changes(tmp_path, monkeypatch):
+    with SqliteStore(tmp_path / "state.db") as store:
+        await store.append("list", [b"a", long := bytes(2**16)], LATER)
+        assert await store.tail("list", 0) == [b"a", long]
+        with monkeypatch.context() as patch:
+            patch.setattr(store, "_read", None)
+            assert await store.tail("list", 1) == [long]
+
+        await store.append("list", [b"c"], LATER)
+
+        assert await store.tail("list", 1) == [long, b"c"]
+        assert await store.tail("list", 0) == [b"a", long, b"c"]
+
+
 async def test_concurrent_counts_are_each_counted(state, other):
     counts = await asyncio.gather(*(side.store.count("calls", LATER) for side in (state, other) * 10))
 
