@@ -1,5 +1,7 @@
 """The bound on analysis. It counts work and not time, so a call gets the same verdict under any load."""
 
+from itertools import cycle
+
 from hookgate.model.errors import TooLarge
 from hookgate.model.limits import MAX_CODE_BYTES, check_deadline
 
@@ -9,25 +11,26 @@ _TEXT = 16 * MAX_CODE_BYTES
 # Code that multiplies nothing still takes steps to read and record, so the longest code adds to the bound.
 _STEPS_A_CHARACTER = 2
 _STEPS_BETWEEN_LOOKS = 16
+_ROUND = range(_STEPS_BETWEEN_LOOKS)
 
 
 class Work:
-    __slots__ = ("_most_steps", "_steps", "_text", "deadline")
+    __slots__ = ("_longest_code", "_since_look", "_steps", "_text_left", "deadline")
 
     def __init__(self, deadline: float) -> None:
         """`deadline` is when nobody waits any more: it never decides how much is read."""
         self.deadline = deadline
-        self._steps = self._text = 0
-        self._most_steps = _STEPS
+        self._steps = self._longest_code = 0
+        self._text_left = _TEXT
+        self._since_look = cycle(_ROUND)
 
     def spend(self, characters: int = 0, is_code: bool = False) -> None:
         """Count one step, and the text that it handles, which may be code that is about to be read."""
-        steps = self._steps
-        self._steps = steps + 1
-        self._text += characters
-        if is_code:
-            self._most_steps = max(self._most_steps, _STEPS + _STEPS_A_CHARACTER * characters)
-        if steps >= self._most_steps or self._text > _TEXT:
-            raise TooLarge("The call expands to too much to judge. Split it into smaller calls.")
-        if not steps % _STEPS_BETWEEN_LOOKS:
+        self._text_left = left = self._text_left - characters
+        if is_code and characters > self._longest_code:
+            self._longest_code = characters
+        if not next(self._since_look) or left < 0:
+            if left < 0 or self._steps >= _STEPS + _STEPS_A_CHARACTER * self._longest_code:
+                raise TooLarge("The call expands to too much to judge. Split it into smaller calls.")
+            self._steps += _STEPS_BETWEEN_LOOKS
             check_deadline(self.deadline)

@@ -70,25 +70,31 @@ class Expander(Struct, eq=False):
             if isinstance(part, str):
                 field, started = field + part, True
                 continue
-            splits = isinstance(part, _SPLIT) and not part.quoted
-            pieces = self._pieces(self._values(part)) if splits else self._values(part)
-            follows = False
-            for piece in pieces:
-                if follows and started:
-                    fields.append(field)
-                    field, started = "", False
-                follows = True
-                if piece or not splits:
-                    # bash leaves a `~` from a variable as it is, but the home is what its author meant.
-                    field += self.scope.expand_user(piece) if splits and not started and piece[0] == "~" else piece
-                    started = True
+            values = self._values(part)
+            if isinstance(part, _SPLIT) and not part.quoted:
+                for n, piece in enumerate(self._pieces(values)):
+                    if n and started:
+                        fields.append(field)
+                        field, started = "", False
+                    if piece:
+                        # bash leaves a `~` from a variable as it is, but the home is what its author meant.
+                        field += piece if started or piece[0] != "~" else self.scope.expand_user(piece)
+                        started = True
+            elif values:
+                field, started = field + values[0], True
+                if len(values) > 1:
+                    fields += (field, *values[1:-1])
+                    field = values[-1]
         if started:
             fields.append(field)
 
     def _pieces(self, values: tuple[str, ...]) -> Sequence[str]:
-        if not (separators := "".join(self.lookup("IFS"))):
+        if "IFS" not in self.state.variables:
+            split = _AT_BLANKS
+        elif separators := "".join(self.lookup("IFS")):
+            split = _splitter(separators)
+        else:
             return values
-        split = _splitter(separators)
         return split(values[0]) if len(values) == 1 else [piece for value in values for piece in split(value)]
 
     def _values(self, part: Tilde | Parameter | Substitution | Arithmetic | Unsplit) -> tuple[str, ...]:
@@ -169,6 +175,9 @@ class Expander(Struct, eq=False):
 @lru_cache(maxsize=16)
 def _splitter(separators: str) -> Callable[[str], list[str]]:
     return re.compile(f"[{re.escape(separators)}]+").split
+
+
+_AT_BLANKS = _splitter(_BLANKS)
 
 
 @lru_cache(maxsize=256)

@@ -103,8 +103,7 @@ class _Interpreter(Shell):
     # Simple commands
 
     def _execute_with(self, command: Simple, values: dict[str, Value]) -> None:
-        for name, value in values.items():
-            self.state.choose(name, value)
+        self.state.choose_all(values)
         self.publish()
         self._execute(command)
 
@@ -116,7 +115,7 @@ class _Interpreter(Shell):
                 env[assignment.name] = self.text(assignment.values[0])
             else:
                 self._assignment(assignment)
-        if self.state.traces():
+        if TRACING in self.state.variables and self.state.traces():
             self._trace(*argv, *env.values())
         runs = bool(argv) and not command.inert
         outer = self.descriptors
@@ -128,7 +127,7 @@ class _Interpreter(Shell):
                 self.emit(self.scope.interpret(language, command.source, stdin=self.descriptors["0"].text), self.scope)
         elif command.redirects and not command.words and command.source.startswith("<"):
             self.emit(self.descriptors["0"].text, self.scope)  # `$(< file)`
-        if argv != ["exec"]:
+        if self.descriptors is not outer and argv != ["exec"]:
             self.descriptors = outer
         if self.consumers:
             self._run_consumers()
@@ -144,7 +143,7 @@ class _Interpreter(Shell):
             old = self.state.variables.get(name) or ()
             values = (*old, *values) if assignment.array else ("".join(old[:1]) + values[0], *old[1:])
         self.scope.collector.spend(len(values) + len(values[0] if values else ""))
-        if self.state.traces():
+        if TRACING in self.state.variables and self.state.traces():
             self._trace(*values)
         self.assign(name, values)
 
@@ -232,8 +231,7 @@ class _Interpreter(Shell):
         self.run_in(definition.script, definition.body)
         self.leave(outer)
         self.land(first_jump)
-        for variable, value in self.hidden.pop().items():
-            self.state.choose(variable, value)
+        self.state.choose_all(self.hidden.pop())
         self.calls.pop()
 
     # Substitutions

@@ -48,17 +48,18 @@ class Shell(Expander, Struct, eq=False):
     def redirected(self, redirects: list[Redirect], for_command: bool = False) -> Descriptors: ...
 
     def assign(self, name: str, values: tuple[str, ...]) -> None:
-        self.state.assign(name, values)
-        if name == CWD or name in self.state.exported:
+        state = self.state
+        state.assign(name, values)
+        if name == CWD or name in state.exported:
             self.publish()
 
     def publish(self) -> None:
         """Hand the folder and the exported variables on to the programs that this shell starts."""
         scope, state = self.scope, self.state
-        scope.cwd = "".join(state.variables[CWD] or ())
-        if (env := state.environment()) is not scope.env:
+        if not (published := state.published):
             scope.collector.spend(len(state.exported))
-            scope.env = env
+            published = state.publish()
+        scope.cwd, scope.env = published
 
     def enter(self, *wrappers: str) -> Scope:
         """Go one level deeper, and return the scope to `leave` to."""
@@ -82,8 +83,9 @@ class Shell(Expander, Struct, eq=False):
             self.state.keep_possible(variables)
 
     def snapshot(self) -> State:
-        self.scope.collector.spend(self.state.size())
-        return self.state.copy()
+        state = self.state
+        self.scope.collector.spend(len(state.variables) + len(state.functions) + len(state.aliases))
+        return state.copy()
 
     def subshell(self) -> Self:
         return type(self)(
@@ -106,9 +108,13 @@ class Shell(Expander, Struct, eq=False):
         """Take each way from the present state, and end in one that allows for them all."""
         if len(ways) == 1:
             return take(ways[0])
-        start, copies = self.state, [self.snapshot() for _ in ways[1:]]
-        for state, way in zip((*copies, start), ways, strict=True):
-            self.state = state
+        start, copies = self.state, []
+        for way in ways[:-1]:
+            self.state = self.snapshot()
+            copies.append(self.state)
             self.publish()
             take(way)
+            self.state = start
+        self.publish()
+        take(ways[-1])
         return self.merge(copies)

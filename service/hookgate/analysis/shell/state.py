@@ -44,17 +44,15 @@ class State(Struct):
     functions: dict[str, Definitions] = {}
     aliases: dict[str, str] = {}
     readonly: frozenset[str] = frozenset()
-    _environment: Mapping[str, str] | None = None
+    published: tuple[str, Mapping[str, str]] | None = None
+    """The folder and the environment that programs get, or None once either may have changed."""
     _shares: bool = False
     _changes: list[str] = []
     """The name of each variable that this state or a copy has changed, in order."""
     _copied_at: int = 0
 
     def traces(self) -> bool:
-        return TRACING in self.variables and any(self.values(TRACING))
-
-    def size(self) -> int:
-        return len(self.variables) + len(self.functions) + len(self.aliases)
+        return any(self.values(TRACING))
 
     def copy(self) -> "State":
         self._shares = True
@@ -65,7 +63,7 @@ class State(Struct):
             self.functions,
             self.aliases,
             self.readonly,
-            self._environment,
+            self.published,
             True,
             self._changes,
             len(self._changes),
@@ -80,7 +78,7 @@ class State(Struct):
         if name not in self.exported:
             self._unshare()
             self.exported.add(name)
-            self._environment = None
+            self.published = None
 
     def define(self, name: str, definition: Definition) -> None:
         self._unshare()
@@ -95,11 +93,11 @@ class State(Struct):
         self._unshare()
         self.aliases[name] = text
 
-    def environment(self) -> Mapping[str, str]:
-        if self._environment is None:
-            variables = self.variables
-            self._environment = {name: value[0] for name in sorted(self.exported) if (value := variables.get(name))}
-        return self._environment
+    def publish(self) -> tuple[str, Mapping[str, str]]:
+        variables, exported = self.variables, self.exported
+        env = {name: value[0] for name in sorted(exported) if (value := variables.get(name))} if exported else {}
+        self.published = "".join(variables[CWD] or ()), env
+        return self.published
 
     def assign(self, name: str, value: Value) -> None:
         if name in self.readonly:
@@ -114,8 +112,16 @@ class State(Struct):
         self.variables[name] = value
         self.alternatives.pop(name, None)
         self._changes.append(name)
-        if name in self.exported:
-            self._environment = None
+        if name in self.exported or name == CWD:
+            self.published = None
+
+    def choose_all(self, values: dict[str, Value]) -> None:
+        self.variables |= values
+        for name in values:
+            self.alternatives.pop(name, None)
+        self._changes += values
+        if CWD in values or not self.exported.isdisjoint(values):
+            self.published = None
 
     def keep_possible(self, earlier: dict[str, Value]) -> None:
         """The assignments since `earlier` may have been skipped, so a variable may still hold what it held then."""
@@ -132,24 +138,24 @@ class State(Struct):
     def merge(self, copies: list["State"], scope: Scope) -> int:
         """Allow for any of `copies`, oldest first, having been the way taken. Returns the work that this took."""
         names = sorted(set(self._changes[copies[0]._copied_at :]))
+        states = (*copies, self)
         for name in names:
-            own = self.values(name)
-            others = [state.alternatives.get(name) or (state.variables.get(name),) for state in copies]
-            if others.count(own) == len(others):
+            each = [state.alternatives.get(name) or (state.variables.get(name),) for state in states]
+            if each.count(each[0]) == len(each):
                 continue
-            values = tuple(dict.fromkeys(chain(*others, own)))
+            values = tuple(dict.fromkeys(chain(*each)))
             if len(values) > _MAX_VALUES:
                 values = _fewer(name, values, scope)
             if len(values) > 1:
                 if not self.variables.get(name):
-                    self.variables[name], self._environment = values[0], None
+                    self.variables[name], self.published = values[0], None
                 self.alternatives[name] = values
         for state in copies:
             if state.readonly is not self.readonly:
                 self.readonly |= state.readonly
             if state.functions is not self.functions:
                 self._merge_names(state)
-        return len(copies) * (len(names) + self.size())
+        return len(copies) * (len(names) + len(self.functions) + len(self.aliases) + len(self.exported))
 
     def _merge_names(self, other: "State") -> None:
         self._unshare()
