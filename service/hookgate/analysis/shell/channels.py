@@ -15,7 +15,6 @@ class Channel(Struct, eq=False):
     text: str = ""
     """What is left to read."""
     write: Callable[[str, Scope], None] | None = None
-    fills_file: bool = False
 
 
 Descriptors = dict[str, Channel]
@@ -62,5 +61,4 @@ def _open(path: str, operator: str, scope: Scope) -> Channel:
     if operator not in ("<", "<&"):
         scope.write(path, "", append=operator.endswith(">>") or operator == "<>")
         channel.write = lambda text, writer: writer.fill(path, text)
-        channel.fills_file = True
     return channel

@@ -166,8 +166,6 @@ def _while(shell: Shell, loop: syntax.While) -> None:
         if not (stdin.text if reads else changed and not (round_number or outer or sketches(shell.scope))):
             break
     shell.scope.loop, shell.reruns = outer, reruns
-    if always:
-        reruns.forget_files()
     if always and not any(command.program in _LEAVES_LOOP for command in commands[first:]):
         for command in commands[first:]:
             command.loop = "endless"

@@ -13,7 +13,7 @@ from hookgate.analysis.shell.channels import TERMINAL, Channel, Descriptors, cap
 from hookgate.analysis.shell.control import RUNNERS
 from hookgate.analysis.shell.machine import Shell
 from hookgate.analysis.shell.reader import read_script
-from hookgate.analysis.shell.reruns import Reruns, Run
+from hookgate.analysis.shell.reruns import REUSABLE, Reruns, Run
 from hookgate.analysis.shell.state import ARGUMENTS, CWD, TRACING, Definition, State, Value
 from hookgate.analysis.shell.syntax import Assignment, Node, Redirect, Script, Simple, Substitution
 from hookgate.analysis.shell.variation import gives_up, run_unfolded, value_choices
@@ -54,13 +54,7 @@ def _starts_traced(code: str, scope: Scope) -> bool:
     return bool(starter and starter.program.endswith("sh") and ("-x" in starter.flags or "xtrace" in starter.args))
 
 
-def _start(argv: list[str], env: Mapping[str, str], stdin: str, outer: Scope) -> Run:
-    scope = replace(outer)
-    scope.stdin = stdin
-    if env:
-        scope.env = {**scope.env, **env}
-    if scope.collector.unknowns.folded and argv[0] not in _PASS_ON:
-        run_unfolded(argv, scope)
+def _start(argv: list[str], scope: Scope) -> Run:
     return scope, record_command(argv, scope) if argv[0] in BUILTINS else run_program(argv, scope)
 
 
@@ -179,22 +173,24 @@ class _Interpreter(Shell):
                 return
             if not self.calls and (name == STAND_INS[0] or not has_text(name)):
                 self.run_functions(self.state.functions, tuple(argv[1:]))
-        scope, stdin = self.scope, self.descriptors["0"].text
-        if scope.loop or self.calls or scope.collector.repeats:
-            scope, output = self.reruns.once(_start, argv, env, stdin, scope)
+        scope = replace(self.scope)
+        scope.stdin = self.descriptors["0"].text
+        if env:
+            scope.env = {**scope.env, **env}
+        if scope.collector.unknowns.folded and name not in _PASS_ON:
+            run_unfolded(argv, scope)
+        if name in REUSABLE and (scope.loop or self.calls or scope.collector.repeats):
+            scope, output = self.reruns.once(_start, argv, scope)
         else:
-            scope, output = _start(argv, env, stdin, scope)
+            scope, output = _start(argv, scope)
         if not isinstance(output, str):
             output = "" if only_prints_help(output) else BUILTINS[name](self, output)
         if output:
             self.emit(output, scope)
 
     def emit(self, output: str, scope: Scope, descriptor: str = "1") -> None:
-        channel = self.descriptors[descriptor]
-        if channel.write:
-            channel.write(output, scope)
-            if channel.fills_file:
-                self.reruns.forget_files()
+        if write := self.descriptors[descriptor].write:
+            write(output, scope)
 
     def _alias(self, argv: list[str]) -> None:
         shell = self.subshell()
