@@ -17,5 +17,6 @@ async def log(store):
 
 @pytest.fixture(autouse=True)
 def quick_upkeep(monkeypatch):
-    for name in ("SPACE_SECONDS", "TAIL_SECONDS", "FORWARD_SECONDS", "MAX_RETRY_SECONDS"):
+    for name in ("SPACE_SECONDS", "TAIL_SECONDS", "FORWARD_SECONDS"):
         monkeypatch.setattr(f"hookgate.audit.log.{name}", 0.05)
+    monkeypatch.setattr("hookgate.audit.upkeep.MAX_RETRY_SECONDS", 0.05)

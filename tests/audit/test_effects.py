@@ -2,6 +2,7 @@
 
 import random
 import secrets
+from contextlib import closing
 from csv import DictReader
 from datetime import timedelta
 
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 
 from hookgate.audit import AuditLog, AuditQuery, AuditSettings, stories
 from hookgate.audit.gaps import GAP_EVENT, Gap
+from hookgate.audit.stores import open_database
 from hookgate.model.errors import StoreError
 from hookgate.model.record import Digest, RecordedAction
 from hookgate.model.verdict import Finding
@@ -27,12 +29,13 @@ def store(request, store):
 
 @pytest.fixture(autouse=True)
 def jobs_run_in_this_process(monkeypatch):
-    async def job(log, _tenant, work, *args):
-        result = work(log._indexer.database, *args)
-        for item in result if hasattr(result, "__next__") else [result]:
-            yield item
+    async def run(store, job, *args):
+        with closing(open_database(store)) as database:
+            result = job(database, *args)
+            for item in result if hasattr(result, "__next__") else [result]:
+                yield item
 
-    monkeypatch.setattr(AuditLog, "_job", job)
+    monkeypatch.setattr("hookgate.audit.jobs.run_job", run)
 
 
 def acting(*actions):

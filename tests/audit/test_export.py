@@ -11,7 +11,7 @@ from ocsf_json_schema import OcsfJsonSchemaEmbedded, get_ocsf_schema
 
 from hookgate.audit import AuditQuery
 from hookgate.audit.export import _csv_row
-from hookgate.audit.log import MAX_JOBS
+from hookgate.audit.jobs import MAX_JOBS
 from hookgate.audit.ocsf import OCSF_VERSION
 from hookgate.model.errors import Conflict, StoreError
 from hookgate.model.text import visible
@@ -102,7 +102,7 @@ async def test_an_export_whose_process_dies_fails(log):
 
 
 async def test_a_tenants_verification_takes_no_place_of_the_other_auditors(log, monkeypatch):
-    monkeypatch.setattr("hookgate.audit.log.MAX_JOBS", 1)
+    monkeypatch.setattr("hookgate.audit.jobs.MAX_JOBS", 1)
     await write(log, call())
 
     theirs, whole = await asyncio.gather(log.verify(tenant="default"), log.verify())

@@ -112,10 +112,10 @@ DAMAGE = {
 
 @pytest.mark.parametrize(("damage", "left"), DAMAGE.values(), ids=DAMAGE)
 async def test_damage_costs_only_the_lines_it_touches_and_shows(store, unindexed, monkeypatch, damage, left):
-    async def in_this_process(log, _tenant, job, *args):
+    async def in_this_process(_jobs, _tenant, job, *args):
         return job(log._indexer.database, *args)
 
-    monkeypatch.setattr(AuditLog, "_result", in_this_process)
+    monkeypatch.setattr("hookgate.audit.jobs.Jobs.result", in_this_process)
     if damage:
         unindexed.write_bytes(damage(unindexed.read_bytes()))
     else:

@@ -1,17 +1,13 @@
 """The audit log as the rest of hookgate uses it."""
 
 import asyncio
-import logging
-import threading
 import time
-from collections import Counter
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager, suppress
 from typing import Any, Self, TypeVar
 
 import msgspec
-from msgspec import Struct
 
 from hookgate.audit import search
 from hookgate.audit.appender import Appender
@@ -22,20 +18,22 @@ from hookgate.audit.counts import counts
 from hookgate.audit.database import Connection
 from hookgate.audit.export import Format, export
 from hookgate.audit.forward import Forwarder
-from hookgate.audit.jobs import run_job
+from hookgate.audit.jobs import Jobs
 from hookgate.audit.keys import KeyRing
 from hookgate.audit.losses import Loss
-from hookgate.audit.query import EFFECT_FILTERS, AuditQuery, Count, Grouping, Page, Rank, SessionSearch
+from hookgate.audit.query import EFFECT_FILTERS, AuditQuery, Count, Grouping, Page, Rank
 from hookgate.audit.report import Report, report
 from hookgate.audit.retention import Pruned, prune_chunk
 from hookgate.audit.sessions import SessionSummary, sessions
 from hookgate.audit.settings import AuditSettings
 from hookgate.audit.space import FairShare
-from hookgate.audit.stores import Stores, open_stores, require_log
+from hookgate.audit.status import AuditStatus
+from hookgate.audit.stores import Stores, open_stores
 from hookgate.audit.timeline import Timeline, timeline
+from hookgate.audit.upkeep import Upkeep
 from hookgate.audit.verify import Trust, Verification, verify_index
 from hookgate.model.call import ALL_TENANTS, Caller
-from hookgate.model.errors import Conflict, HookgateError, Refusal, StoreError
+from hookgate.model.errors import Refusal, StoreError
 from hookgate.model.record import Record
 from hookgate.storage import StoreSettings
 from hookgate.storage.clock import SteadyClock
@@ -47,34 +45,11 @@ SPACE_SECONDS = 0.5
 TAIL_SECONDS = 0.25
 FORWARD_SECONDS = 0.5
 RETENTION_SECONDS = 60.0
-MAX_RETRY_SECONDS = 5.0
 BACKFILL_SECONDS = 30.0
 QUICK_BACKFILL_RECORDS = 2000
 QUERY_THREADS = 4
-MAX_JOBS = 4
-
-log = logging.getLogger(__name__)
 
 T = TypeVar("T")
-
-
-class AuditStatus(Struct, kw_only=True):
-    """As this process last saw things. Each error is empty while all is well."""
-
-    backlog: int
-    """Records that this process has written and that are not yet indexed."""
-    records: int
-    size: int
-    """About how many bytes the index holds."""
-    free_bytes: int | None
-    free_share: float | None
-    """Of the disk or of Redis's `maxmemory`, from 0 to 1. None where no bound is known."""
-    forward_lag: int
-    """Indexed records that the SIEM has not yet taken."""
-    journal_error: str
-    index_error: str
-    forward_error: str
-    retention_error: str
 
 
 class AuditLog:
@@ -107,9 +82,8 @@ class AuditLog:
         self._forwarder = Forwarder(self._indexer, settings) if settings.forward_url else None
         self._query_threads = ThreadPoolExecutor(QUERY_THREADS, "audit-query")
         self._upkeep_threads = ThreadPoolExecutor(4, "audit-upkeep")
-        self._upkeep: list[asyncio.Task[None]] = []
-        self._errors: dict[str, str] = {}
-        self._jobs: Counter[str] = Counter()
+        self._upkeep = Upkeep()
+        self._jobs = Jobs(store)
         self._clock = SteadyClock.start()
 
     def append(self, record: Record) -> Awaitable[None]:
@@ -170,7 +144,7 @@ class AuditLog:
     async def report(self, query: AuditQuery) -> Report:
         lost, recorded = await self.lost_tails(), await self._as_recorded(query)
         await self._describe_older(needed=True)
-        made: Report = await self._result(query.tenant, report, recorded, lost)
+        made: Report = await self._jobs.result(query.tenant, report, recorded, lost)
         made.filters.pop("or_session", None)
         return made
 
@@ -182,7 +156,7 @@ class AuditLog:
         query = await self._as_recorded(query)
         if form != "jsonl":
             await self._describe_older(needed=True)
-        async with aclosing(self._job(query.tenant, export, query, form)) as chunks:
+        async with aclosing(self._jobs.each(query.tenant, export, query, form)) as chunks:
             async for chunk in chunks:
                 yield chunk
 
@@ -196,7 +170,7 @@ class AuditLog:
             behind = [str(loss) for loss in await self.lost_tails()]
         except StoreError as error:
             behind = [f"The journal's latest records are not covered. {error}"]
-        result = await self._result(tenant, verify_index, Trust(trust.keys or self.public_keys, trust.checkpoints))
+        result = await self._jobs.result(tenant, verify_index, Trust(trust.keys or self.public_keys, trust.checkpoints))
         result = msgspec.structs.replace(result, ok=result.ok and not behind, problems=result.problems + behind)
         with suppress(StoreError):
             if trust == Trust():  # or any auditor could raise the alarm with a key of their own
@@ -277,9 +251,9 @@ class AuditLog:
             if forwarded is None
             else max(0, checkpoint.end.records - max(forwarded, checkpoint.start.records)),
             journal_error=self._appender.error,
-            index_error=self._errors.get("index", ""),
-            forward_error=self._errors.get("forward", ""),
-            retention_error=self._errors.get("retention", ""),
+            index_error=self._upkeep.errors.get("index", ""),
+            forward_error=self._upkeep.errors.get("forward", ""),
+            retention_error=self._upkeep.errors.get("retention", ""),
         )
 
     async def lost_tails(self) -> list[Loss]:
@@ -292,22 +266,12 @@ class AuditLog:
     async def _read(self, query: AuditQuery, read: Callable[[Connection, AuditQuery, int], T]) -> T:
         def run(end: int) -> T:
             with damage_errors(), self._indexer.database.connection() as connection:
-                return read(connection, self._with_recorded_session(connection, query), end)
+                return read(connection, search.with_recorded_session(connection, query, self.label), end)
 
         end = (await self.checkpoint()).end.records
         if self._indexer.undescribed:
             await self._describe_older(needed=bool(query.filters() & EFFECT_FILTERS))
         return await asyncio.get_running_loop().run_in_executor(self._query_threads, run, end)
-
-    def _with_recorded_session(self, connection: Connection, query: AuditQuery) -> AuditQuery:
-        """An id may have been pasted with a space, or look so much like a secret that it was recorded redacted."""
-        if not (typed := query.session or query.q):
-            return query
-        spellings = (typed, typed.strip(), self.label(typed.strip()))
-        session = next((each for each in spellings if each and search.has_session(connection, each)), "")
-        if query.session:
-            return query.replace(session=session or typed)
-        return SessionSearch(**msgspec.structs.asdict(query), or_session=session) if session else query
 
     async def _describe_older(self, *, needed: bool) -> None:
         """Wait for the backfill, if the answer would be false without it or it is soon done."""
@@ -322,7 +286,7 @@ class AuditLog:
 
     async def _finish_backfill(self) -> None:
         async def run(digester: Digester) -> None:
-            await self._result("", backfill, digester)
+            await self._jobs.result("", backfill, digester)
             await self.checkpoint()
 
         if self._indexer.undescribed and self.digester:
@@ -335,37 +299,22 @@ class AuditLog:
             if not result.ok or connection.get("failed verification"):
                 connection.put("failed verification", "" if result.ok else msgspec.json.encode(result).decode())
 
-    async def _result(self, tenant: str, job: Callable[..., T], *args: object) -> T:
-        results: list[T] = [result async for result in self._job(tenant, job, *args)]
-        return results[0]
-
-    async def _job(self, tenant: str, job: Callable[..., Any], *args: object) -> AsyncGenerator[Any, None]:
-        """Limited for each tenant, so that one's stalled downloads do not shut the others out."""
-        if self._jobs[tenant] >= MAX_JOBS:
-            raise Conflict(f"{MAX_JOBS} exports, reports or verifications are running. Try again when one has ended.")
-        require_log(self._store)
-        self._jobs[tenant] += 1
-        try:
-            async with aclosing(run_job(self._store, job, *args)) as items:
-                async for item in items:
-                    yield item
-        finally:
-            self._jobs[tenant] -= 1
-
     async def _in_background(self, work: Callable[..., T], *args: Any) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._upkeep_threads, work, *args)
 
     async def _start(self) -> None:
         with suppress(StoreError):
             await self._measure_space()
-        self._repeat("space", self._measure_space, SPACE_SECONDS)
-        self._repeat("journal", lambda: self._appender.settle(has_backlog=self.status().backlog > 0), SPACE_SECONDS)
-        self._repeat("backfill", self._finish_backfill, BACKFILL_SECONDS)
-        self._repeat("index", lambda: self._until_done(self._indexer.keep_up), INDEX_SECONDS)
+        self._upkeep.repeat("space", self._measure_space, SPACE_SECONDS)
+        self._upkeep.repeat(
+            "journal", lambda: self._appender.settle(has_backlog=self.status().backlog > 0), SPACE_SECONDS
+        )
+        self._upkeep.repeat("backfill", self._finish_backfill, BACKFILL_SECONDS)
+        self._upkeep.repeat("index", lambda: self._until_done(self._indexer.keep_up), INDEX_SECONDS)
         if forwarder := self._forwarder:
-            self._repeat("forward", lambda: self._forward(forwarder), FORWARD_SECONDS)
+            self._upkeep.repeat("forward", lambda: self._forward(forwarder), FORWARD_SECONDS)
         if self._settings.retention_age is not None or self._settings.retention_size is not None:
-            self._repeat("retention", self._apply_retention, RETENTION_SECONDS)
+            self._upkeep.repeat("retention", self._apply_retention, RETENTION_SECONDS)
 
     async def _apply_retention(self) -> None:
         self._clock = self._clock.advanced()
@@ -385,32 +334,8 @@ class AuditLog:
         while await self._in_background(step):
             pass
 
-    def _repeat(self, name: str, work: Callable[[], Awaitable[object]], seconds: float) -> None:
-        async def repeat() -> None:
-            pause = min(seconds, 1)
-            while True:
-                await asyncio.sleep(pause)
-                try:
-                    await work()
-                except Exception as error:
-                    if not threading.main_thread().is_alive():  # Python is exiting, and its thread pools take no work
-                        return
-                    if self._errors.get(name) != str(error):
-                        log.error("Audit %s failed: %s", name, error, exc_info=not isinstance(error, HookgateError))
-                    self._errors[name] = str(error)
-                    pause = max(seconds, min(pause * 2, MAX_RETRY_SECONDS))
-                else:
-                    if self._errors.pop(name, None):
-                        log.info("Audit %s works again.", name)
-                    pause = seconds
-
-        self._upkeep.append(asyncio.create_task(repeat()))
-
     async def _close(self) -> None:
-        self._upkeep += [self._backfill] if self._backfill else []
-        for task in self._upkeep:
-            task.cancel()
-        await asyncio.gather(*self._upkeep, return_exceptions=True)
+        await self._upkeep.stop(self._backfill)
         await self._appender.close()
         await asyncio.to_thread(self._finish)
 
@@ -419,7 +344,7 @@ class AuditLog:
         self._query_threads.shutdown(cancel_futures=True)
         with suppress(StoreError):  # the journal keeps what is left for the next start
             try:
-                if self._appender.written and "index" not in self._errors:
+                if self._appender.written and "index" not in self._upkeep.errors:
                     self._indexer.catch_up()
             finally:
                 if self._forwarder:

@@ -1,7 +1,9 @@
 """Finding records in the index."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+
+from msgspec.structs import asdict
 
 from hookgate.audit.chain import Entry
 from hookgate.audit.database import Connection, Database
@@ -234,6 +236,17 @@ def by_id(connection: Connection, record_id: str) -> Entry | None:
 
 def has_session(connection: Connection, session: str) -> bool:
     return bool(connection.run("SELECT 1 FROM audit_records WHERE session = ? LIMIT 1", (key(session),)))
+
+
+def with_recorded_session(connection: Connection, query: AuditQuery, label: Callable[[str], str]) -> AuditQuery:
+    """An id may have been pasted with a space, or look so much like a secret that it was recorded redacted."""
+    if not (typed := query.session or query.q):
+        return query
+    spellings = (typed, typed.strip(), label(typed.strip()))
+    session = next((each for each in spellings if each and has_session(connection, each)), "")
+    if query.session:
+        return query.replace(session=session or typed)
+    return SessionSearch(**asdict(query), or_session=session) if session else query
 
 
 def safe_filters(connection: Connection, query: AuditQuery) -> dict[str, str]:

@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 from hookgate.audit import AuditQuery
-from hookgate.audit.log import MAX_JOBS
+from hookgate.audit.jobs import MAX_JOBS
 from tests.support.audit import json_lines
 from tests.support.server import running_server
 from tests.support.waiting import wait_until
