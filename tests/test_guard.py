@@ -11,8 +11,10 @@ from types import SimpleNamespace
 import pydantic
 import pytest
 from google import genai
+from pydantic import BaseModel
 
 from hookgate.guard import Denied, Guard
+from hookgate.managed.functions import Conversation
 from tests.support.gemini_stub import call, gemini_stub
 from tests.support.hooks import generating_model
 from tests.support.server import run_cli
@@ -188,6 +190,21 @@ async def test_the_function_calls_of_an_interaction(remote):
     assert "Not that one." in told[1] and "Not that one." in told[3] and "no guarded function" in told[4]
     with pytest.raises(TypeError, match="respond_async"):
         remote.respond(steps[2])
+
+
+def test_a_managed_agent_s_function_gets_the_types_that_were_declared(team_server):
+    class Order(BaseModel):
+        count: int
+
+    async def place(order: Order, copies: int) -> str:
+        return "x" * order.count * copies
+
+    step = {"type": "function_call", "id": "1", "name": "place", "arguments": {"order": {"count": 2}, "copies": 2.0}}
+    conversation = Conversation([place], team_server.url, team_server.hook_token, {})
+
+    (result,) = conversation.results({"steps": [step]}, "orders")
+
+    assert (result["result"][0]["text"], result["is_error"]) == ("xxxx", False)
 
 
 def test_a_script_that_never_closes_its_guard_exits_with_its_record_kept(tmp_path):

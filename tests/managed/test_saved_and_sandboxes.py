@@ -1,4 +1,5 @@
 import json
+import tarfile
 
 import pytest
 
@@ -65,6 +66,15 @@ def test_the_agent_s_work_is_downloaded_whole_and_stays_in_its_folder(world, tmp
     assert (tmp_path / "all/app/deep/a b#1.txt").read_bytes() == (tmp_path / "one/a b#1.txt").read_bytes() == b"kept"
     assert "not empty" in world.cli("env", "download", "work", "--out", tmp_path / "all").stderr
     assert "has no /workspace/x" in world.cli("env", "download", "work", "x", "--out", tmp_path / "none").stderr
+
+
+def test_a_python_that_cannot_unpack_safely_is_named(world, tmp_path, monkeypatch):
+    sandbox = world.stub.sandboxes["work"] = Sandbox("work", world.stub.folder, world.stub.url, {})
+    sandbox.write("workspace/notes.md", b"notes")
+    monkeypatch.delattr(tarfile, "data_filter")
+
+    assert "needs Python 3.11.4" in world.cli("env", "download", "work", "--out", tmp_path / "all").stderr
+    assert not any((tmp_path / "all").iterdir())
 
 
 def test_the_api_key_does_not_follow_a_download_to_another_server(stub):

@@ -45,6 +45,8 @@ def _as_archive(content: IO[bytes]) -> tarfile.TarFile | None:
 
 
 def _extract(archive: tarfile.TarFile, folder: Path) -> Download:
+    if not hasattr(tarfile, "data_filter"):
+        raise HookgateError("Unpacking a sandbox's folder safely needs Python 3.11.4 or later.")
     files, left_out = 0, []
     with archive:
         for member in archive:

@@ -48,6 +48,8 @@ class Conversation(Struct, frozen=True):
 
     def results(self, interaction: Json, session: str) -> list[Json]:
         """Run each call that waits, with the run's token and in its session."""
+        from pydantic import ConfigDict, validate_call
+
         from hookgate.guard import Guard
 
         steps = steps_of(interaction)
@@ -55,7 +57,8 @@ class Conversation(Struct, frozen=True):
         waiting = [step for step in steps if step.kind == "call" and step.call_id not in answered | self.done]
         with Guard.remote(self.server, self.secret, session=session) as guard:
             for function in self.functions:
-                guard(function)
+                # The arguments come as JSON, and were declared by their annotations.
+                guard(validate_call(config=ConfigDict(arbitrary_types_allowed=True))(function))
             self.done.update(step.call_id for step in waiting)
             calls = [SimpleNamespace(id=step.call_id, name=step.tool, arguments=step.args) for step in waiting]
             return [asyncio.run(guard.respond_async(call)) for call in calls]
