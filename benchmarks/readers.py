@@ -48,7 +48,7 @@ KINDS: dict[str, tuple[str, Callable[[str], Call]]] = {
     ),
     "Many arguments of an MCP tool": (
         "The note number # of this batch.\n",
-        lambda text: Call("mcp__notes__add", {"notes": [{"body": line} for line in text.splitlines()]}, session="s"),
+        lambda text: Call("mcp__notes__add", {line.split()[3]: [line] for line in text.splitlines()}, session="s"),
     ),
     "A patch": (
         "*** Update File: src/part#.py\n@@\n-total = #\n+total = # + 1\n",

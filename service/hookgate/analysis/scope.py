@@ -46,6 +46,8 @@ _MAX_EXCERPT = 200
 _MAX_PATH = 4096
 # No system follows a longer chain: Linux stops at 40 and Windows at 63.
 _MAX_LINKS = 64
+# So few are quicker to rule out all at once than by going up through a path's folders.
+_FEW_LINKS = 32
 
 
 class Scope(Struct):
@@ -320,6 +322,8 @@ class Scope(Struct):
             return path
         for _ in range(_MAX_LINKS):
             head = path if follow else dirname(path)
+            if not path.startswith(tuple(links) if len(links) <= _FEW_LINKS else ""):
+                break
             while head not in links and head != (above := dirname(head)):
                 head = above
             if head not in links:

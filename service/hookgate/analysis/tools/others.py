@@ -54,7 +54,8 @@ def analyse_other(use: Use) -> str:
     use.flattened()
     known = builtin().tool(use.tool)
     server, name = tool_readings(use.tool)[0]
-    words, context = words_of(name), {*words_of(server), *words_of(name)}
+    words, server_words = words_of(name), words_of(server)
+    context = {*server_words, *words}
     actions = use.scope.collector.effects.actions
     before, output = len(actions), ""
     if known:
@@ -63,9 +64,9 @@ def analyse_other(use: Use) -> str:
     is_described = len(actions) > before or bool(known and known.runs)
     reading = reading_of(words, use)
     output += _statements(use, reading, known, context)
-    output += _typed(use, reading, words, context) + _commands(use, reading, (*words, *words_of(server)))
+    output += _typed(use, reading, words, context) + _commands(use, reading, (*words, *server_words))
     output += hosts.fetch(use) + _files(use, reading, {*words, reading.word})
-    is_local = not (known and known.area) and is_file_tool(reading, words_of(server)) and any(use.texts(PATH))
+    is_local = not (known and known.area) and is_file_tool(reading, server_words) and any(use.texts(PATH))
     # Where the tool's code has actions of its own, those say more than a name such as `execute`.
     if not (is_described or is_local or (len(actions) > before and reading.verb != "destroy")):
         note_action(reading, known, server or name, use)

@@ -78,8 +78,9 @@ class Use:
             value = pending.pop()
             if isinstance(value, dict):
                 self.add(value)
-            if isinstance(value, dict | list):
-                pending += value.values() if isinstance(value, dict) else value
+                pending += value.values()
+            elif isinstance(value, list):
+                pending += value
         return self
 
     def drop(self, keys: Iterable[str]) -> None:
@@ -88,6 +89,9 @@ class Use:
             self.args.pop(key, None)
 
     def values(self, keys: Collection[str]) -> list[Any]:
+        if len(keys) == 1:  # Asked for each key in turn, of which there may be thousands.
+            (only,) = keys
+            return self.args.get(only, [])
         found: list[Any] = []
         for key in self.args:
             if key in keys:
