@@ -59,6 +59,8 @@ class Collector:
         # Shell functions that child shells inherit, and whether the shell lives on to run its functions later.
         self.exported_functions: dict[str, tuple[Any, ...]] = {}
         self.shell_persists = False
+        # The variables of the last command that had any, and the same as a policy sees them. Neither is changed.
+        self.last_env: tuple[object, dict[str, str]] = (None, {})
         self.git_settings: dict[str, str] = {}
         # The effects of redirects, which are opened before the command that they belong to is recorded.
         self.unclaimed: list[FileAccess | NetworkAccess] = []

@@ -121,12 +121,14 @@ def _table_name(program: str) -> str:
 
 
 def _spell_out(command: Command, scope: Scope) -> None:
-    spell = scope.collector.unknowns.spell
-    if scope.env:
-        command.env = dict(zip(map(spell, scope.env), map(spell, scope.env.values()), strict=True))
+    collector, spell = scope.collector, scope.collector.unknowns.spell
+    if env := scope.env:
+        if collector.last_env[0] is not env:
+            collector.last_env = env, dict(zip(map(spell, env), map(spell, env.values()), strict=True))
+        command.env = collector.last_env[1]
     command.stdin, command.cwd = spell(command.stdin), spell(command.cwd)
     if not command.text.isascii():
-        scope.collector.spend(4 * len(command.text))
+        collector.spend(4 * len(command.text))
         command.partial = not is_known("".join(command.args))
         command.program, command.text = spell(command.program), spell(command.text)
         command.args, command.flags = list(map(spell, command.args)), list(map(spell, command.flags))
