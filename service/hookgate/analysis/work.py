@@ -31,6 +31,7 @@ class Work:
             self._longest_code = characters
         if not next(self._since_look) or left < 0:
             if left < 0 or self._steps >= _STEPS + _STEPS_A_CHARACTER * self._longest_code:
+                self._text_left = -1  # Whoever goes on after this is stopped at once.
                 raise TooLarge("The call expands to too much to judge. Split it into smaller calls.")
             self._steps += _STEPS_BETWEEN_LOOKS
             check_deadline(self.deadline)
