@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hookgate.workspace import copies
+from hookgate.workspace.repository import Repository
 from tests.support.server import run_cli
 from tests.support.workspace import COMMITTED, Workspace
 
@@ -88,6 +89,35 @@ def test_commits_stashes_and_staged_work_come_back_though_git_has_pruned_them(sh
     shop.undo()
 
     assert shop.run(state) == before
+
+
+def test_a_call_s_many_losses_are_made_durable_together_before_its_verdict(shop, monkeypatch):
+    shop.write({f"{number}.txt": "old" for number in range(20)})
+    events, check, fsync = [], shop.gate.check, os.fsync
+    monkeypatch.setattr(shop.gate, "check", lambda call: events.append("ask") or check(call))
+
+    def noted_fsync(file):
+        synced = os.fstat(file)
+        events.extend(path.name for path in shop.state.glob("copies/*/*") if os.path.samestat(path.stat(), synced))
+        fsync(file)
+
+    monkeypatch.setattr(os, "fsync", noted_fsync)
+
+    assert shop.ask("; ".join(f"cp README.md {number}.txt" for number in range(20))).decision == "allow"
+    assert events == ["ask", "data", "manifest.json.new", "ask", "manifest.json.new"]
+
+    monkeypatch.setattr(copies, "MANIFEST", "missing/manifest.json")
+    assert shop.ask("rm 0.txt").decision == "deny"
+
+
+def test_git_is_asked_no_more_often_about_many_files_than_about_one(shop, monkeypatch):
+    shop.write({f"build/{number}.txt": "old" for number in range(20)})
+    started, start = [], Repository.start
+    monkeypatch.setattr(Repository, "start", lambda self, *args: started.append(args[0]) or start(self, *args))
+
+    shop.ask("; ".join(f"cp README.md build/{number}.txt" for number in range(20)))
+
+    assert "check-ignore" in started and len(started) == len(set(started))
 
 
 def test_a_database_file_is_saved_before_its_tables_are_dropped(shop):

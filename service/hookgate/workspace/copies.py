@@ -35,7 +35,7 @@ class TooMuch(NotSaved):
 
 
 class Copy:
-    """Nothing is on disk until something is added, and what `add_files` or `add_history` returns from is durable."""
+    """Nothing is on disk until something is added. That is durable at once or, if `is_batched`, after `sync`."""
 
     def __init__(self, state: str, about: Json, deadline: float = float("inf"), limit: float = MAX_COPY_BYTES) -> None:
         self.id = f"{int(time.time() * 1000):011x}{os.urandom(2).hex()}"
@@ -44,7 +44,10 @@ class Copy:
         self.manifest: Json = {"version": FORMAT_VERSION, "id": self.id, "time": time.time(), **about}
         self.manifest.update(files={}, folders={}, history=[], names=[], is_spare=True)
         self.deadline = deadline
+        self.is_batched = False
         self._limit = limit
+        self._free = -1
+        self._is_synced = True
 
     @property
     def is_empty(self) -> bool:
@@ -63,12 +66,12 @@ class Copy:
                 return
             with self._room_for(size) as data:
                 entries = {path: self._entry(path, status, data, if_missing) for path, status in found.items()}
-                self._sync(data)
+                end = data.tell()
             for folder in {folder for path in found for folder in folders_above(path)}:
                 self.manifest["folders"][folder] = stat.S_IMODE(os.stat(folder).st_mode)
             known.update(entries)
             self.manifest["is_spare"] &= is_spare
-            self.write()
+            self._added(end)
         except OSError as error:
             raise NotSaved(f"the copy failed: {error}") from None
 
@@ -78,12 +81,19 @@ class Copy:
             with self._room_for(len(pack)) as data:
                 entry = {"top": top, "offset": data.tell(), "size": len(pack), **what}
                 data.write(pack)
-                self._sync(data)
+                end = data.tell()
             self.manifest["history"].append(entry)
             self.manifest["is_spare"] = False
-            self.write()
+            self._added(end)
         except OSError as error:
             raise NotSaved(f"the copy failed: {error}") from None
+
+    def sync(self) -> None:
+        if not self._is_synced:
+            with open(os.path.join(self.folder, DATA), "ab", opener=_privately) as data:
+                os.fsync(data.fileno())
+            self.write()
+            self._is_synced = True
 
     def write(self) -> None:
         write_manifest(self.folder, self.manifest)
@@ -95,7 +105,8 @@ class Copy:
         if self.size + size > self._limit:
             raise TooMuch(f"it is more than the {self._limit // 2**20:.0f} MiB that a copy may hold")
         copies = os.path.dirname(self.folder)
-        if not make_room(copies, size) and self._limit <= MAX_COPY_BYTES:
+        self._free = self._free - size if self._free >= size + _BLOCK_BYTES else make_room(copies, size)
+        if self._free < 0 and self._limit <= MAX_COPY_BYTES:
             raise NotSaved(f"the last day's copies fill the {MAX_TOTAL_BYTES // 2**30} GiB that are kept")
         for folder in (os.path.dirname(copies), copies, self.folder):
             os.makedirs(folder, mode=0o700, exist_ok=True)
@@ -115,10 +126,10 @@ class Copy:
                 data.write(chunk)
         return {**entry, "offset": offset, "size": data.tell() - offset, "modified": status.st_mtime_ns}
 
-    def _sync(self, data: BinaryIO) -> None:
-        data.flush()
-        os.fsync(data.fileno())
-        self.size = data.tell()
+    def _added(self, end: int) -> None:
+        self.size, self._is_synced = end, False
+        if not self.is_batched:
+            self.sync()
 
 
 def chunks(file: BinaryIO, size: int) -> Iterator[bytes]:
@@ -161,8 +172,8 @@ def _manifest_in(folder: str) -> Json:
         return {}
 
 
-def make_room(copies: str, size: int) -> bool:
-    """Remove the copies that have expired, and as many of the oldest as `size` more bytes need."""
+def make_room(copies: str, size: int) -> int:
+    """Remove the copies that have expired, and as many of the oldest as `size` more bytes need. Gives what is left."""
     kept = []
     for entry in entries_in(copies):
         try:
@@ -180,7 +191,7 @@ def make_room(copies: str, size: int) -> bool:
         if about is None or (about.get("is_spare") and "record" in about):
             remove(folder)
             total -= taken
-    return total <= MAX_TOTAL_BYTES
+    return MAX_TOTAL_BYTES - total
 
 
 def remove(folder: str) -> None:

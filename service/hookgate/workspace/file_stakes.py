@@ -59,6 +59,7 @@ class FileStakes:
         self._surveyed: set[str] = set()
         self._committed: set[str] = set()
         self._changed: set[str] = set()
+        self._changed_folders: set[str] = set()
 
     def in_workspace(self, workspace: str) -> FileStakes:
         return FileStakes(workspace, self._lists, self._deadline)
@@ -77,11 +78,11 @@ class FileStakes:
                 continue
             self._committed = self._committed | committed if self._committed else committed
             self._changed |= changed
+            self._changed_folders.update(folder for path in changed for folder in folders_above(path))
 
     def add(self, stake: Stake, targets: Sequence[str], *, with_history: bool = True) -> None:
         """Add all that lies at or below the targets, which have been surveyed."""
         lost, spare, committed = stake.files, stake.spare, self._committed
-        changed_folders = {folder for path in self._changed for folder in folders_above(path)}
         pending = [(path, is_folder(path), self._worth_of_place(path)) for path in targets]
         while pending:
             if len(lost) > MAX_LOST or time.monotonic() > self._deadline:
@@ -95,7 +96,7 @@ class FileStakes:
                     self._add_history(stake, path, worth)
             else:
                 worth = self._worth(path, worth)
-                if not (worth or path in changed_folders):
+                if not (worth or path in self._changed_folders):
                     continue
                 entries = entries_in(path)
                 if not (entries or os.access(path, os.R_OK | os.X_OK)):

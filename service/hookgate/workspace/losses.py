@@ -40,6 +40,7 @@ class Losses:
         self._workspace = os.path.realpath(workspace)
         self._state = os.path.realpath(state)
         self.copy = Copy(state, {"workspace": self._workspace, "cwd": os.path.realpath(cwd)})
+        self.copy.is_batched = True
 
     def answer(
         self, questions: list[Json], lists: Mapping[str, Sequence[str]], redirected: bool, deadline: float
@@ -55,6 +56,7 @@ class Losses:
         for stake, answer in zip(stakes, answers):
             if stake and (stake.files or stake.scratch or not self.copy.is_empty):
                 answer.update(self._save_spare(stake))
+        self.copy.sync()  # If this fails, so does the hook, and the call is denied.
         return answers
 
     def summary(self) -> Json | None:

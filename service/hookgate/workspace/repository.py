@@ -40,6 +40,7 @@ class Repository:
     def __init__(self, folder: str, deadline: float) -> None:
         self.folder = folder
         self._deadline = deadline
+        self._ignored: dict[str, bool] = {}
         self._settings = list(_SETTINGS)
         self.top = os.path.realpath(self.text("rev-parse", "--show-toplevel"))
         listed = self.text("config", "-z", "--get-regexp", r"^(filter|submodule|remote|branch)\.", may_fail=True)
@@ -139,7 +140,9 @@ class Repository:
         return {path for path, line in zip(found, held) if line.endswith(" missing")}
 
     def ignores(self, path: str) -> bool:
-        return bool(self.text("check-ignore", "--stdin", "-z", stdin=path + "\0", may_fail=True))
+        if path not in self._ignored:
+            self._ignored[path] = bool(self.text("check-ignore", "--stdin", "-z", stdin=path + "\0", may_fail=True))
+        return self._ignored[path]
 
     def differences(self, old: str, new: str, *more: str) -> set[str]:
         names = self.text("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new, *more)
