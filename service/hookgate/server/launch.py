@@ -44,7 +44,7 @@ curl -s {url}/v1/hooks/gemini/pre -H "Authorization: Bearer $HOOKGATE_HOOK_TOKEN
   -d '{{"tool_call": {{"name": "code_execution", "args": {{"code": "rm -rf /"}}}}, "environment_id": "demo"}}'
 curl -s {admin_url}/v1/audit -H "Authorization: Bearer $HOOKGATE_AUDITOR_TOKEN"
 
-The console is at {admin_url}/console/. Sign in with the admin token.
+The console is at {console_url}/console/. Sign in with the admin token.
 """
 
 
@@ -155,4 +155,5 @@ def _welcome(settings: ServerSettings) -> None:
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(listen.host, listen.host)
         base = f"{'https' if listen.tls_cert else 'http'}://{f'[{host}]' if ':' in host else host}"
         urls = {"url": f"{base}:{listen.port}", "admin_url": f"{base}:{listen.admin_port or listen.port}"}
-        print(WELCOME.format(file=shlex.quote(str(file)), **urls), flush=True)
+        console_url = settings.console.origin or urls["admin_url"]
+        print(WELCOME.format(file=shlex.quote(str(file)), console_url=console_url, **urls), flush=True)
