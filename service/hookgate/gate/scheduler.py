@@ -12,9 +12,10 @@ from hookgate.gate.side_process import SideProcess
 from hookgate.gate.time_budget import TimeBudget
 from hookgate.model.errors import DeadlineExceeded, Overloaded
 
-INLINE_BYTES = 16 * 2**10
+# A try that runs out of time is thrown away, so the size is one at which ordinary code does not.
+INLINE_BYTES = 8 * 2**10
 # These two are of a processor's time. While other work shares the processor they last longer, up to MAX_STRETCH times.
-INLINE_SECONDS = 0.025
+INLINE_SECONDS = 0.04
 TURN_SECONDS = 0.01
 MAX_STRETCH = 4
 RECENT_SECONDS = 0.1
