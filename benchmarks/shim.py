@@ -21,6 +21,7 @@ from pathlib import Path
 CALLS = {
     "a short command": "git status --short && ls -la src/app | head -20",
     "a local script of 100 lines": "bash build.sh --release",
+    "such a script that overwrites 100 files": "bash stage.sh",
     "a here-document of 10 kB": "cat > notes.py <<'EOF'\n"
     + "".join(f"total_{n} = load('data/part-{n}.csv') + offset\n" for n in range(220))
     + "EOF",
@@ -63,6 +64,10 @@ def main() -> None:
         project.mkdir()
         subprocess.run(["git", "init", "-q", project], check=True)
         (project / "build.sh").write_text("".join(f'cp "src/part {n}.txt" build/out-{n}.txt\n' for n in range(100)))
+        (project / "stage.sh").write_text("".join(f"cp in-{n}.txt out-{n}.txt\n" for n in range(100)))
+        for number in range(100):
+            (project / f"in-{number}.txt").write_text("new")
+            (project / f"out-{number}.txt").write_text("old")
         commands = {
             "Bare Python": shlex.join([sys.executable, "-I", "-S", "-c", ""]),
             "Shim": installed_command(home, "--url", f"http://127.0.0.1:{server.server_port}"),

@@ -1,7 +1,9 @@
+from datetime import UTC, datetime
+
 import pytest
 
 from hookgate.model.errors import HookgateError
-from hookgate.model.times import parse_duration, parse_expiry
+from hookgate.model.times import parse_duration, parse_expiry, parse_period
 
 
 @pytest.mark.parametrize(
@@ -37,3 +39,11 @@ def test_an_expiry_lasts_through_its_day(text):
 def test_an_expiry_in_a_file_cannot_move_with_the_clock(text):
     with pytest.raises(HookgateError, match="depends on when it is read"):
         parse_expiry(text)
+
+
+@pytest.mark.parametrize("future", [False, True])
+@pytest.mark.parametrize(
+    ("text", "year"), [("15 jan 26", 2026), ("31 mar 31", 2031), ("1 jan 99", 1999), ("1 jan 1950", 1950)]
+)
+def test_a_year_of_two_digits_is_the_nearest_one(text, year, future):
+    assert parse_period(text, datetime(2027, 6, 1, tzinfo=UTC), future=future).start.year == year

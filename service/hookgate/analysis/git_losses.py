@@ -26,6 +26,7 @@ _IDLE_SETTING = lazy_regex(r"(?i)(?:color|advice|user|pager|commit|gc|safe)\.|co
 _IN_EACH_FOLDER = frozenset({"find", "fd", "lerna", "pnpm", "yarn", "repo", "parallel"})
 _RESUMABLE = frozenset({"merge", "rebase", "cherry-pick", "revert", "am"})
 _UNTOLD = frozenset({"--pathspec-from-file", "--patch", "--interactive", "--remotes", "--orphan", "-B"})
+_UNTOLD |= {"--icase-pathspecs", "--glob-pathspecs"}
 
 
 def git_questions(command: Command, commands: Sequence[Command]) -> list[Question]:

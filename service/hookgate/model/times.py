@@ -114,7 +114,12 @@ def _spoken(words: str, now: datetime, future: bool) -> Period | None:
     found = DateDataParser(languages=["en"], settings=settings).get_date_data(words)
     is_moment = clock or words == "now" or _RELATIVE.fullmatch(words) or re.search(r"\d ?[ap]m|noon|midnight", words)
     unit = "time" if is_moment else "quarter" if re.search(r"q[1-4]\b", words) else found.period
-    return _period(found.date_obj, unit) if found.date_obj else None
+    if not (moment := found.date_obj):
+        return None
+    if abs(years := moment.year - now.year) > 50 and not (_RELATIVE.fullmatch(words) or re.search(r"\b\d{4}\b", words)):
+        # To put a year of two digits on the side that it was told to prefer, dateparser moves it by a century.
+        moment = moment.replace(year=moment.year - 100 * round(years / 100))
+    return _period(moment, unit)
 
 
 def _is_ambiguous(words: str) -> bool:

@@ -20,6 +20,7 @@ read:
   - select created_at, "update" from t union all select 1, 2
   - select pg_size_pretty(pg_database_size(current_database()))
 change:
+  - create or replace table totals as select sum(price) from orders
   - insert into t values (1, 'a'), (2, 'drop table t')
   - insert into t (a) values (1) on conflict (a) do update set b = 2
   - insert into t (a) values (1) on duplicate key update b = 2
@@ -65,6 +66,7 @@ destroy:
   - explain analyze delete from orders
   - DrOp/**/TaBlE orders
   - drop table"orders"
+  - create or replace table orders (id int)
   - drop table if exists tmp_a, orders cascade
   - truncate orders restart identity
   - delete orders

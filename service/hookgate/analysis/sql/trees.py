@@ -130,7 +130,9 @@ def _deeds(node: exp.Expr, restored: Callable[[str], str]) -> Iterator[Deed]:
 def _creating(node: exp.Create, kind: str) -> Deed:
     if node.find(exp.TemporaryProperty):
         return Deed("change", kind, _name(node), ("create", "temporary"))
-    if node.args.get("replace") and kind in ("database", "schema"):
+    # Replacing a table with the result of a query is the everyday way to rebuild a derived one.
+    is_emptied = kind == "table" and not (node.expression or node.args.get("clone"))
+    if node.args.get("replace") and (is_emptied or kind in ("database", "schema")):
         return dropping(kind, _name(node))
     return Deed("change", kind, _name(node), ("create", "if-missing") if node.args.get("exists") else ("create",))
 
