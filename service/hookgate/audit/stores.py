@@ -51,7 +51,9 @@ def require_log(store: StoreSettings) -> None:
     """A mistyped folder must not pass for a log with nothing in it."""
     found = any((store.data_dir / name).exists() for name in (INDEX_FILE, JOURNAL_FOLDER))
     if not (found or store.redis_url or store.database_url):
-        raise NotFound(f"There is no audit log in {store.data_dir}. Give the server's --data-dir, or --server URL.")
+        raise NotFound(
+            f"There is no audit log in {store.data_dir}. Give the server's --data-dir or, for a query, --server URL."
+        )
 
 
 def _hand_journal_to_postgres(store: StoreSettings) -> None:
