@@ -1,8 +1,6 @@
 import asyncio
 import csv
 import io
-import random
-import re
 
 import jsonschema
 import psutil
@@ -10,11 +8,9 @@ import pytest
 from ocsf_json_schema import OcsfJsonSchemaEmbedded, get_ocsf_schema
 
 from hookgate.audit import AuditQuery
-from hookgate.audit.export import _csv_row
 from hookgate.audit.jobs import MAX_JOBS
 from hookgate.audit.ocsf import OCSF_VERSION
 from hookgate.model.errors import Conflict, StoreError
-from hookgate.model.text import visible
 from tests.support.audit import OPERATOR, call, event, eventually, exported, find, json_lines, write
 
 
@@ -41,18 +37,6 @@ async def test_no_csv_cell_is_a_formula_or_hides_text(log):
         "a\\u3164b",
     ]
     assert (rows[0]["args"], rows[0]["decision"], rows[0]["truncated"]) == ('{"code":"ls"}', "allow", "false")
-
-
-def test_a_csv_row_is_what_the_csv_module_writes_for_cells_that_are_each_made_harmless():
-    chance = random.Random(0)
-    for _ in range(3000):
-        cells = ["".join(chance.choices('"",, =\n\\a\u3000\uff20', k=chance.randrange(5))) for _ in range(3)]
-        shown = [visible(cell, keep="") for cell in cells]
-        wanted = io.StringIO()
-
-        csv.writer(wanted, quoting=csv.QUOTE_ALL).writerow([re.sub("^(?= *[=\uff20])", "'", cell) for cell in shown])
-
-        assert _csv_row(cells).decode() == wanted.getvalue()
 
 
 async def test_ocsf_events_fit_the_published_schema(log):

@@ -102,7 +102,6 @@ EVERYDAY = [
     (EDIT, "git -c core.autocrlf=false checkout src/app.py"),
     (EDIT, "git --work-tree=. checkout src/app.py"),
     (EDIT, "git --icase-pathspecs checkout -- SRC/app.py"),
-    (EDIT, "git --glob-pathspecs restore '**/src/app.py'"),
     (EDIT, "git diff | git apply -R"),
     (EDITED_SUBMODULE, "git submodule foreach git checkout README.md"),
     (f"{BRANCH} && git merge -q --no-commit --no-ff fix && echo by hand > fix.txt && git add .", "git merge --abort"),

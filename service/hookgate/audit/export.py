@@ -1,8 +1,9 @@
 """Exports, a chunk at a time."""
 
+import csv
+import io
 import re
 from collections.abc import Iterable, Iterator
-from itertools import repeat
 from operator import attrgetter
 from typing import Literal
 
@@ -31,8 +32,9 @@ TEXT_COLUMNS = (
 JSON_COLUMNS = ("args", "scripts", "summary", "findings", "redacted", "truncated", "effects", "device")
 STORY_COLUMNS = ("outcome", "answer", "approver")
 
-_FORMULA = re.compile('","(?=\\s*[-=+@\uff0d\uff1d\uff0b\uff20])')
-"""The start of a cell that a spreadsheet would run. No quote within a cell can match, as those are doubled."""
+# The start of a cell that a spreadsheet would run.
+_FORMULA = re.compile("\\s*[-=+@\uff0d\uff1d\uff0b\uff20]")
+_ANY_FORMULA = re.compile("\\|" + _FORMULA.pattern)
 _texts, _values, _story = (attrgetter(*columns) for columns in (TEXT_COLUMNS, JSON_COLUMNS, STORY_COLUMNS))
 _encode_lines = msgspec.json.Encoder().encode_lines
 
@@ -44,7 +46,7 @@ def export(database: Database, query: AuditQuery, form: Format) -> Iterator[byte
     whole = query.is_unfiltered()
     if form == "csv":
         # Without a BOM, Excel does not read UTF-8.
-        yield b"\xef\xbb\xbf" + _csv_row((*TEXT_COLUMNS, *JSON_COLUMNS, *STORY_COLUMNS, "succeeded"))
+        yield b"\xef\xbb\xbf" + _csv([(*TEXT_COLUMNS, *JSON_COLUMNS, *STORY_COLUMNS, "succeeded")])
     elif form == "jsonl" and whole:
         yield checkpoint.line() + b"\n"
     exported = damaged = 0
@@ -58,7 +60,7 @@ def export(database: Database, query: AuditQuery, form: Format) -> Iterator[byte
             for start in range(0, len(chunk), SLICE_RECORDS):
                 entries = with_stories(connection, lines := chunk[start : start + SLICE_RECORDS]).values()
                 damaged += len(lines) - len(entries)
-                written += map(_csv_row, map(_cells, entries)) if form == "csv" else [ocsf_lines(entries)]
+                written.append(_csv(map(_cells, entries)) if form == "csv" else ocsf_lines(entries))
         yield b"".join(written)
     if damaged:
         raise StoreError(f"The export lacks {damaged} records that are damaged. Run `hookgate audit verify`.")
@@ -71,7 +73,12 @@ def export(database: Database, query: AuditQuery, form: Format) -> Iterator[byte
 
 def _cells(entry: Entry) -> tuple[str, ...]:
     values = _encode_lines(_values(entry)).decode().split("\n")[:-1]
-    return *_texts(entry), *values, *_story(entry), _success(entry)
+    cells = *_texts(entry), *values, *_story(entry), _success(entry)
+    # Looking at the whole row first is what makes this fast: few rows need any change.
+    if visible(row := "|" + "|".join(cells), keep="") == row and not _ANY_FORMULA.search(row):
+        return cells
+    shown = [visible(cell, keep="") for cell in cells]
+    return tuple("'" + cell if _FORMULA.match(cell) else cell for cell in shown)
 
 
 def _success(entry: Entry) -> str:
@@ -80,7 +87,7 @@ def _success(entry: Entry) -> str:
     return "yes" if entry.succeeded else "no"
 
 
-def _csv_row(cells: Iterable[str]) -> bytes:
-    """With every cell quoted. The csv module takes three times as long, as it copies one character at a time."""
-    row = '","' + '","'.join(map(str.replace, cells, repeat('"'), repeat('""')))
-    return (_FORMULA.sub('","\'', visible(row, keep=""))[2:] + '"\r\n').encode()
+def _csv(rows: Iterable[Iterable[str]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(rows)
+    return text.getvalue().encode()

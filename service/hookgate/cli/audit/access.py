@@ -102,11 +102,13 @@ class StoreReader(Reader):
     def export(self, query: AuditQuery, form: Format) -> Iterator[bytes]:
         chunks = self.log.export(query, form, None if self.is_copy else local_operator())
 
-        async def next_chunk() -> bytes | None:
-            return await anext(chunks, None)
+        async def next_chunk() -> memoryview | None:
+            # Not bytes: asyncio's runner has Python take the repr of each result.
+            chunk = await anext(chunks, None)
+            return None if chunk is None else memoryview(chunk)
 
         while (chunk := self.run(next_chunk())) is not None:
-            yield chunk
+            yield chunk.tobytes()
 
     def verify(self, trust: Trust) -> Verification:
         return self.run(self.log.verify(trust))
