@@ -247,3 +247,11 @@ def test_output_can_always_be_stored(value):
     stored = json.dumps(redactor.excerpt([value, {"password": value}]).value, ensure_ascii=False).encode()
 
     assert rb"\u0000" not in stored.replace(rb"\\", b"")
+
+
+def test_a_longer_flag_is_not_taken_for_a_password_flag_with_its_value():
+    redactor, password = Redactor(b"key"), f"Plum-{random.randrange(10**6)}-tree"
+    request = "openssl req -x509 -keyout key.pem -out cert.pem"
+
+    assert redactor.text(request) == request
+    assert password not in redactor.text(f"openssl enc -aes256 -k {password} -in a")

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from hookgate.analysis.addresses import host_and_port
 from hookgate.analysis.collector import Collector
 from hookgate.analysis.paths import resolve, starts_unknown
-from hookgate.analysis.unknowns import EVERYTHING, SELECTION, UNKNOWN_PART, DataOrigin, clean, has_text, is_known
+from hookgate.analysis.unknowns import EVERYTHING, SELECTION, UNKNOWN_PART, DataOrigin, clean, is_known, with_text
 from hookgate.model.effects import Action, FileAccess, FileOp, FlowSink, Loop, NetworkAccess, Opaque, OpaqueKind
 from hookgate.model.errors import TooDeep
 from hookgate.model.limits import MAX_NESTING
@@ -83,7 +83,7 @@ class Scope(Struct):
         """An unknown in place of too much known text. With `choices`, it is one of `texts` and not all together."""
         folded = self.collector.unknowns.folded
         mark = self.unknown("${value}", *texts)
-        inner = {part: folded[part] for part in UNKNOWN_PART.findall("".join(texts)) if part in folded}
+        inner = {part: folded[part] for part in dict.fromkeys(UNKNOWN_PART.findall("".join(texts))) if part in folded}
         folded[mark] = ()
         if choices and all(inner.values()):
             # The texts of an inner part are tried on their own, so that the work adds up and does not multiply.
@@ -91,7 +91,7 @@ class Scope(Struct):
             each = [text.translate(plain) for text in texts] if inner else list(texts)
             each += chain.from_iterable(inner.values())
             self.collector.spend(sum(map(len, each)))
-            folded[mark] = tuple(filter(has_text, dict.fromkeys(each))) or (self.unknown(mark, mark),)
+            folded[mark] = with_text(dict.fromkeys(each)) or (self.unknown(mark, mark),)
         return mark
 
     def unfolded(self, words: Sequence[str]) -> list[list[str]]:
@@ -186,7 +186,7 @@ class Scope(Struct):
         sources += dict.fromkeys(chain.from_iterable(each))
         written = [text.removesuffix("\n") for text in collector.contents.get(self.through_links(path), ())]
         collector.spend(sum(map(len, written)))
-        return "\n".join([*filter(has_text, written), collector.unknowns.add(f"$(< {path})", tuple(sources))])
+        return "\n".join([*with_text(written), collector.unknowns.add(f"$(< {path})", tuple(sources))])
 
     def write(self, path: str, content: str | None = None, *, append: bool = False, recursive: bool = False) -> None:
         """Leave `content` out where nothing is known of it. A recursive write fills a folder, as unpacking does."""

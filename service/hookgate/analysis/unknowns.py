@@ -69,6 +69,10 @@ def has_text(text: str) -> bool:
     return _TEXT.search(text) is not None
 
 
+def with_text(texts: Iterable[str]) -> tuple[str, ...]:
+    return tuple(filter(_TEXT.search, texts))
+
+
 def _gathered(part: Unknown) -> tuple[DataOrigin, ...]:
     if upstream := part.upstream:
         sources = list(part.sources)
@@ -106,7 +110,7 @@ _SEARCHES = dict.fromkeys((EVERYTHING, SELECTION), "**")
 class Unknowns:
     """The unknown parts of one call."""
 
-    __slots__ = ("_firsts", "_likes", "_names", "_parts", "_sources", "folded")
+    __slots__ = ("_firsts", "_likes", "_names", "_parts", "_shapes", "_sources", "folded")
 
     def __init__(self) -> None:
         self._parts: _Table[Unknown] = _Table()
@@ -116,6 +120,7 @@ class Unknowns:
         self.folded: dict[str, Sequence[str]] = {}
         # Loops ask about the same few texts again and again.
         self._sources: dict[str, tuple[DataOrigin, ...]] = {}
+        self._shapes: dict[str, str] = {}
         self._likes: dict[str, str] = {}
         self._firsts: dict[tuple[str, tuple[DataOrigin, ...], bool], str] = {}
 
@@ -157,9 +162,11 @@ class Unknowns:
         """The same for two texts that differ only in unknown parts of the same name and sources."""
         if text.isascii():
             return text
+        if shape := self._shapes.get(text):
+            return shape
         pieces, likes = _AT_PARTS.split(text), self._likes
         pieces[1::2] = [likes.get(mark) or self._first_like(mark) for mark in pieces[1::2]]
-        return "".join(pieces)
+        return _kept(self._shapes, text, "".join(pieces))
 
     def _first_like(self, mark: str) -> str:
         part = self._parts[mark]

@@ -30,6 +30,8 @@ class PasswordFlag(Struct, frozen=True):
     """How many operands come before this one."""
     valued: tuple[str, ...] = ()
     """The flags whose next word is no operand."""
+    starts_others: bool = False
+    """Longer flags start with it, as openssl's `-keyout` does with `-k`, so what follows at once is no value."""
 
 
 class Spec(Struct):
@@ -79,7 +81,11 @@ def password_flags(names: str, entry: Program, subcommand: str = "", inherited: 
     for description in entry.flags.split():
         for spelling, flag in parse_flag(description).items() if "password" in description else ():
             if flag.role == "password":
-                yield PasswordFlag(tuple(names.split()), subcommand, spelling, flag.takes == "=?")
+                starts_others = entry.style == "words" and bool(
+                    re.search(rf"\s{re.escape(spelling)}\w", f" {entry.flags}")
+                )
+                programs = tuple(names.split())
+                yield PasswordFlag(programs, subcommand, spelling, flag.takes == "=?", starts_others=starts_others)
     flags = f"{inherited} {entry.flags}"
     for position, role in enumerate(entry.operands.split()):
         if role == "password":

@@ -125,7 +125,8 @@ def after_flags(flags: Iterable[PasswordFlag]) -> list[Detector]:
             operands.append(_operand(flag))
         # A telling name gives its value away whatever the program.
         elif not (flag.spelling.startswith("--") and kind_of_name(flag.spelling)):
-            between = "" if flag.is_attached else f"(?:=|{_GAP})" + "?" * (len(flag.spelling) == 2)
+            may_attach = len(flag.spelling) == 2 and not flag.starts_others
+            between = "" if flag.is_attached else f"(?:=|{_GAP})" + "?" * may_attach
             programs.setdefault(re2.escape(flag.spelling) + between, []).append(_command(flag))
     return [_argument("|".join(commands), lead) for lead, commands in programs.items()] + operands
 
