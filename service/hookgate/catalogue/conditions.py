@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from fnmatch import translate
-from typing import Any
 
 import re2
 from msgspec import Struct
@@ -12,6 +11,8 @@ _VARIABLE = re.compile(r"\$([A-Za-z_]\w*)=(.*)")
 _SCOPES = ("arg:", "input:", "text:", "under:")
 _REGEX_OPTIONS = re2.Options()
 _REGEX_OPTIONS.case_sensitive = _REGEX_OPTIONS.log_errors = False
+# A set needs several times the memory of its pattern, which RE2 by default lets take 8 MiB.
+_REGEX_OPTIONS.max_mem = 64 * 2**20
 
 
 class Words(Struct):
@@ -43,17 +44,10 @@ class Pattern:
         self.prefixes = tuple(choice[:-1] for choice in choices if choice[-1:] == "*" and _is_plain(choice[:-1]))
         self.suffixes = tuple(choice[1:] for choice in choices if choice[:1] == "*" and _is_plain(choice[1:]))
         self.only_literals = self.literals == set(choices) != set()
-        self._search: Callable[[str], Any] | None = None
+        self._search: Callable[[str], object] | None = None
         self._regex = "" if choices else text[1:]
         if not choices:
-            # A set of one answers several times faster than a search, which also works out where the match is.
-            alone = re2.Set.SearchSet(_REGEX_OPTIONS)
-            try:
-                alone.Add(self._regex)
-                alone.Compile()
-            except re2.error:
-                raise ValueError(f"`{self._regex}` is not a regular expression in RE2's syntax.") from None
-            self._search = alone.Match
+            self._search = _searcher(self._regex)
         elif others := [choice for choice in choices if not (_is_plain(choice[1:-1]) and _is_simple(choice))]:
             self._search = re.compile("|".join(map(translate, others))).match
 
@@ -61,13 +55,25 @@ class Pattern:
         word = word.lower()
         if word in self.literals or word.startswith(self.prefixes) or word.endswith(self.suffixes):
             return True
-        return self._search is not None and self._search(word) is not None
+        return self._search is not None and bool(self._search(word))
 
     def tail(self, word: str) -> str:
         """What a closing `*` stands for, or the last group of a regular expression."""
         if self._regex and (found := re2.search(self._regex, word, _REGEX_OPTIONS)) and found.groups():
             return str(found.groups()[-1] or "")
         return next((word[len(prefix) :] for prefix in self.prefixes if word.lower().startswith(prefix)), "")
+
+
+def _searcher(regex: str) -> Callable[[str], object]:
+    """A set answers several times faster than a search, which also works out where the match is."""
+    patterns = re2.Set.SearchSet(_REGEX_OPTIONS)
+    try:
+        patterns.Add(regex)
+        patterns.Add("^")  # It always matches, so no match at all means that the set ran out of memory.
+        patterns.Compile()
+    except re2.error:
+        raise ValueError(f"`{regex}` is not a regular expression in RE2's syntax.") from None
+    return lambda word: len(hits) > 1 if (hits := patterns.Match(word)) else re2.search(regex, word, _REGEX_OPTIONS)
 
 
 def _is_plain(text: str) -> bool:
