@@ -14,7 +14,10 @@ Loop = Literal["", "bounded", "endless"]
 
 
 class Command(Struct):
-    """One program that would run. A wrapper such as `sudo` is listed too, ahead of the program that it runs."""
+    """One program that would run. A wrapper such as `sudo` is listed too, ahead of the program that it runs.
+
+    In a loop or function, an identical repeat of one of the shell's own commands, such as `echo`, is listed once.
+    """
 
     program: str
     """The base name, in lower case and without `.exe`."""
@@ -180,7 +183,8 @@ class Action(Struct):
 
 class Effects(Struct):
     commands: list[Command] = []
-    """Each program that would run, in order."""
+    """Each program that would run, in order. In a loop or function, an identical repeat of one of the shell's own
+    commands is listed once."""
     files: list[FileAccess] = []
     """The files and folders touched."""
     network: list[NetworkAccess] = []
