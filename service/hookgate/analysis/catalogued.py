@@ -15,7 +15,7 @@ from hookgate.model.patterns import lazy_regex
 
 _ASSIGNMENT = lazy_regex(r"[ \t]*+([^\s=]++)(?:[ \t]*+=|[ \t])[ \t]*+[\[\"']*+([^\s\"']*+)")
 _HEADING = lazy_regex(r"[ \t]*+\[++([\w.-]{1,80}+)\]")
-_STRING = lazy_regex(r'"(?:[^"\\\n]|\\.)*+"|\w++')
+_STRING = lazy_regex(r'"(?>[^"\\\n]|\\.)*+"|\w++')
 
 
 def apply_settings_entries(collector: Collector) -> None:

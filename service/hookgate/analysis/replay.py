@@ -18,7 +18,7 @@ from hookgate.model.effects import Command, Effects, FileAccess
 _LEVEL, _LEVELS = "/<cwd>", 6
 RUN_FOLDER = _LEVEL * _LEVELS
 ARGUMENTS = ("<arg1>", "<arg2>", "<arg3>")
-_STAND_IN = re.compile(rf"((?:{_LEVEL})++)(?:/<arg([1-3])>)?|<arg([1-3])>")
+_STAND_IN = re.compile(rf"((?>{_LEVEL})++)(?:/<arg([1-3])>)?|<arg([1-3])>")
 
 
 def append_effects(effects: Effects, more: Effects) -> None:

@@ -13,7 +13,7 @@ from hookgate.analysis.versions import NOT_READ, READ_AS_SHELL
 from hookgate.model.effects import Effects
 from hookgate.model.patterns import lazy_regex
 
-_SHEBANG = lazy_regex(r"\ufeff?#![ \t]*+(?:\S*/env[ \t]++(?:-\S++[ \t]++|\w++=\S*+[ \t]++)*+)?(\S++)")
+_SHEBANG = lazy_regex(r"\ufeff?#![ \t]*+(?:\S*/env[ \t]++(?>-\S++[ \t]++|\w++=\S*+[ \t]++)*+)?(\S++)")
 _SHELLS = ("shell", "powershell", "cmd")
 _SUFFIXES = {
     **dict.fromkeys((".sh", ".bash", ".zsh", ".ksh", ".command"), "shell"),

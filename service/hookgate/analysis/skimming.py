@@ -8,7 +8,7 @@ from hookgate.model.patterns import lazy_regex
 _SOCKET = lazy_regex(r"\b(?:[sS]ockets?|gen_tcp|net\.Dial|TcpStream|TcpClient)\b")
 _SHELL = lazy_regex(r"""["`/](?:(?:ba|z|da)?sh|cmd\.exe)["` ]|\beval exec\b|\bexec \$|\.execute\(\)|:os\.cmd""")
 _COMMAND = lazy_regex(
-    r"""\b(?:exec|system|popen|shell|cmd|shell[ ]script)[( ]"((?:[^"\\\n]|\\.){0,1000}+)"
+    r"""\b(?:exec|system|popen|shell|cmd|shell[ ]script)[( ]"((?>[^"\\\n]|\\.){0,1000}+)"
       | \brun\(`([^`\n]{0,1000}+)`
       | "([^"\n]{0,1000}+)"\.execute\(
       | (?:^|[;\[])[ ]{0,80}+(?:exec|spawn)[ ](\w[^;\]\n]*+)""",

@@ -12,7 +12,7 @@ from hookgate.model.patterns import lazy_regex
 MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 DEFAULT_TASK = ""
 
-_RULE = lazy_regex(r"^([^\s:=#][^:=#\n]*+)::?(?!=)([^\n;#]*+)(?:;|#.*+)?(.*+(?:\n\t.*+|\n(?=[\n\t]))*+)", re.MULTILINE)
+_RULE = lazy_regex(r"^([^\s:=#][^:=#\n]*+)::?(?!=)([^\n;#]*+)(?:;|#.*+)?(.*+(?>\n\t.*+|\n(?=[\n\t]))*+)", re.MULTILINE)
 _SETTING = lazy_regex(r"^(\w++)[ \t]*+[:?]?=[ \t]*+(.*)", re.MULTILINE)
 _REFERENCE = lazy_regex(r"\$(?:\$|[({](\w++)[)}]|\(shell )")
 _MAX_COPIES = 64

@@ -7,7 +7,7 @@ from hookgate.analysis.scope import Scope
 from hookgate.model.patterns import lazy_regex
 
 _SQL = lazy_regex(
-    r"(?:--.*+\n|/\*.{0,500}?\*/|[\s(])*+(?:select\s|with\s[^;]{0,200}?\sas\b|insert\s++into\s|delete\s++from\s"
+    r"(?>--.*+\n|/\*.{0,500}?\*/|[\s(])*+(?:select\s|with\s[^;]{0,200}?\sas\b|insert\s++into\s|delete\s++from\s"
     r"|update\s++\S++\s[^;]{0,80}?\bset\s|truncate\s++[^\s-]"
     r"|(?:begin|start transaction)\s*+;|merge\s++into\s|explain\s|grant\s"
     r"|(?:drop|create|alter)\s++(?:or replace\s++)?(?:table|database|schema|view|index|user|role|owned|keyspace)\s)",

@@ -15,7 +15,7 @@ from hookgate.redaction.names import kind_of_field, kind_of_name
 _USER_INFO = lazy_regex(r"(?<=://)[^/@\s]*+@")
 _ID_KEY = lazy_regex(r"(?i)(?:ids?|cursor|ref|sha|hash|page_?token|path)$")
 _SERVICE_TOOL = lazy_regex(r"(?i)^mcp_|(?:web|google)_?search")
-_STRING = lazy_regex(r"""(["'`])((?:(?!\1)[^\\\n]|\\.)*+)\1""")
+_STRING = lazy_regex(r"""(["'`])((?>(?!\1)[^\\\n]|\\.)*+)\1""")
 _FIELD_LABELS = ("element", "selector", "name", "key", "field", "label")
 _LONGEST_NAME = 48
 _LONGEST_PIPELINE = 16

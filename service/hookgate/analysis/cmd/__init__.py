@@ -19,9 +19,9 @@ _BUILT_IN = re.compile(
     r"(?=[\s/\\,;=(]|\Z|\.\.|(?<=echo)\.)",
     re.IGNORECASE,
 )
-_WORD = re.compile(r'/[a-zA-Z?-]{1,2}(?::[\w-]*+)?(?=[\s/"]|\Z)|(?:[^\s",;=]++|"[^"]*+"?)++')
+_WORD = re.compile(r'/[a-zA-Z?-]{1,2}(?::[\w-]*+)?(?=[\s/"]|\Z)|(?>[^\s",;=]++|"[^"]*+"?)++')
 _SETTING = re.compile(r'\s*+(/[ap]\s++)?("?)([^="]++)=(.*)', re.IGNORECASE | re.DOTALL)
-_START = re.compile(r'\s*+(?:"[^"]*+"\s*+)?(?:/d\s*+(?:"[^"]*+"|\S++)\s*+|/\w++\s*+)*+', re.IGNORECASE)
+_START = re.compile(r'\s*+(?:"[^"]*+"\s*+)?(?>/d\s*+(?:"[^"]*+"|\S++)\s*+|/\w++\s*+)*+', re.IGNORECASE)
 _SAME_AS = {"copy": "cp", "move": "mv", "type": "cat", "md": "mkdir", "mkdir": "mkdir"}
 _WITHOUT_EFFECT = frozenset("cls endlocal exit goto pause setlocal shift title".split())
 

@@ -10,7 +10,7 @@ from hookgate.model.limits import MAX_NESTING
 
 _GAP = re.compile(r"[ \t@,;]*+")
 _COMMENT = re.compile(r"(?:rem(?![\w.])|:)[^\n]*+", re.IGNORECASE)
-_WORD = r'(?:[^\s"=]++|"[^"\n]*+"?)++'
+_WORD = r'(?>[^\s"=]++|"[^"\n]*+"?)++'
 _IF = re.compile(
     rf"if\s++(?:/i\s++)?(?:not\s++)?(?:(?:exist|defined|errorlevel)\s++{_WORD}"
     rf"|(?:{_WORD})?[ \t]*+(?:==|equ|neq|lss|leq|gtr|geq)[ \t]*+(?:{_WORD})?)",
@@ -18,15 +18,15 @@ _IF = re.compile(
 )
 _ELSE = re.compile(r"[ \t]*+else(?=[\s(])", re.IGNORECASE)
 _FOR = re.compile(
-    r"""for\s++((?:[^\s%"]++\s++|"[^"\n]*+"\s++){0,4}+)%%?(\w)\s++in\s*+\(((?:"[^"\n]*+"|'[^'\n]*+'|\^.|[^)])*+)\)\s*+do\b""",
+    r"""for\s++((?>[^\s%"]++\s++|"[^"\n]*+"\s++){0,4}+)%%?(\w)\s++in\s*+\(((?>"[^"\n]*+"|'[^'\n]*+'|\^.|[^)])*+)\)\s*+do\b""",
     re.IGNORECASE,
 )
 _PIECE = r'"[^"\n]*+"?|\^\n?.?'
 _TEXT = {
-    False: re.compile(rf'(?:[^"^&|<>\n\d]++|{_PIECE}|(?<=\S)\d|\d(?![<>]))*+', re.DOTALL),
-    True: re.compile(rf'(?:[^"^&|<>\n\d)]++|{_PIECE}|(?<=\S)\d|\d(?![<>]))*+', re.DOTALL),
+    False: re.compile(rf'(?>[^"^&|<>\n\d]++|{_PIECE}|(?<=\S)\d|\d(?![<>]))*+', re.DOTALL),
+    True: re.compile(rf'(?>[^"^&|<>\n\d)]++|{_PIECE}|(?<=\S)\d|\d(?![<>]))*+', re.DOTALL),
 }
-_REDIRECT = re.compile(r'[ \t]*+(\d?(?:>>?|<))[ \t]*+(&\d|(?:[^\s"&|<>)]++|"[^"\n]*+"?)*+)')
+_REDIRECT = re.compile(r'[ \t]*+(\d?(?:>>?|<))[ \t]*+(&\d|(?>[^\s"&|<>)]++|"[^"\n]*+"?)*+)')
 _JOINT = re.compile(r"[ \t]*+(&&?|\|\|?)")
 _CARET = re.compile(r'("[^"\n]*+"?)|\^\n?(.?)', re.DOTALL)
 

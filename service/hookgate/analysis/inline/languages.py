@@ -10,15 +10,15 @@ from functools import cached_property
 import re2
 
 # A closing quote is optional throughout, so that no pattern scans to the end twice.
-_QUOTED = r"""(?P<plain>'(?:[^'\\]++|\\.)*+'?)|(?P<string>"(?:[^"\\]++|\\.)*+"?)"""
-_BACKTICKS = r"(?P<command>`(?:[^`\\]++|\\.)*+`?)"
+_QUOTED = r"""(?P<plain>'(?>[^'\\]++|\\.)*+'?)|(?P<string>"(?>[^"\\]++|\\.)*+"?)"""
+_BACKTICKS = r"(?P<command>`(?>[^`\\]++|\\.)*+`?)"
 _DELIMITED = (
-    r"(?:\((?:[^()]++|\([^()]*+\))*+\)?|\{(?:[^{}]++|\{[^{}]*+\})*+\}?|\[[^\]]*+\]?|/[^/]*+/?|![^!]*+!?|\|[^|]*+\|?)"
+    r"(?:\((?>[^()]++|\([^()]*+\))*+\)?|\{(?>[^{}]++|\{[^{}]*+\})*+\}?|\[[^\]]*+\]?|/[^/]*+/?|![^!]*+!?|\|[^|]*+\|?)"
 )
 _HASH_COMMENT = r"#[^\n]*"
-_SLASH_COMMENT = r"//[^\n]*|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
+_SLASH_COMMENT = r"//[^\n]*|/\*(?>[^*]++|\*(?!/))*+(?:\*/)?"
 _NAME = r"[A-Za-z_]\w*+"
-_BRACED = r"\{((?:[^{}]++|\{[^{}]*+\})*+)\}"
+_BRACED = r"\{((?>[^{}]++|\{[^{}]*+\})*+)\}"
 _DOLLAR_NAME = r"(\$\w++(?:\{\w++\}|\[\w++\])?)"
 _QUIET_VERBS = frozenset(
     {"print", "same", "convert", "join_paths", "home", "cwd", "temp", "expand", "module", "codes", "group", "format"}
@@ -94,8 +94,8 @@ class Language:
 _JAVASCRIPT = Language(
     "javascript",
     _SLASH_COMMENT,
-    r"""(?P<escaped>'(?:[^'\\\n]++|\\.)*+'?|"(?:[^"\\\n]++|\\.)*+"?)"""
-    r"|(?P<string>`(?:[^`\\$]++|\\.|\$\{(?:[^{}]++|\{[^{}]*+\})*+\}|\$)*+`?)",
+    r"""(?P<escaped>'(?>[^'\\\n]++|\\.)*+'?|"(?>[^"\\\n]++|\\.)*+"?)"""
+    r"|(?P<string>`(?>[^`\\$]++|\\.|\$\{(?>[^{}]++|\{[^{}]*+\})*+\}|\$)*+`?)",
     {
         "shell": "*.execSync exec child_process.exec shelljs.exec $ Bun.$ *.execaCommand",
         "run": "*.spawn *.spawnSync *.execFile *.execFileSync execa Deno.Command Deno.run",
@@ -146,7 +146,7 @@ _JAVASCRIPT = Language(
 
 _PERL = Language(
     "perl",
-    rf"{_HASH_COMMENT}|(?:s|tr|y)/(?:[^/\\\n]|\\.){{0,200}}+/(?:[^/\\\n]|\\.){{0,200}}+/(?!\w*e)",
+    rf"{_HASH_COMMENT}|(?:s|tr|y)/(?>[^/\\\n]|\\.){{0,200}}+/(?>[^/\\\n]|\\.){{0,200}}+/(?!\w*e)",
     rf"{_QUOTED}|{_BACKTICKS}|(?P<quote>q[qxw]? ?{_DELIMITED})",
     {
         "shell": "system exec readpipe CORE.system",
@@ -272,7 +272,7 @@ _PHP = Language(
 _AWK = Language(
     "awk",
     _HASH_COMMENT,
-    r"""(?P<escaped>"(?:[^"\\\n]++|\\.)*+"?)""",
+    r"""(?P<escaped>"(?>[^"\\\n]++|\\.)*+"?)""",
     {"shell": "system", "environment": "ENVIRON", "print": "print printf", "getline": "getline", "format": "sprintf"},
     word=rf"\$\w++|{_NAME}",
     member=(),
@@ -285,7 +285,7 @@ _AWK = Language(
 _LUA = Language(
     "lua",
     r"--[^\n]*",
-    r"""(?P<escaped>'(?:[^'\\\n]++|\\.)*+'?|"(?:[^"\\\n]++|\\.)*+"?)""",
+    r"""(?P<escaped>'(?>[^'\\\n]++|\\.)*+'?|"(?>[^"\\\n]++|\\.)*+"?)""",
     {
         "shell": "os.execute io.popen",
         "eval": "load loadstring",
@@ -304,7 +304,7 @@ _LUA = Language(
 _R = Language(
     "r",
     _HASH_COMMENT,
-    r"""(?P<escaped>'(?:[^'\\]++|\\.)*+'?|"(?:[^"\\]++|\\.)*+"?)""",
+    r"""(?P<escaped>'(?>[^'\\]++|\\.)*+'?|"(?>[^"\\]++|\\.)*+"?)""",
     {
         "shell": "system shell pipe",
         "run": "system2",

@@ -10,7 +10,7 @@ LOOKAHEAD = 12
 LITERALS = frozenset({"plain", "escaped", "string", "command", "words", "number", "regex", "callback"})
 """`plain` has no escapes, `escaped` has, `string` may hold code too, `command` is run by a shell, `words` is a list."""
 
-_REGEX = re.compile(r"/(?:[^/\\\n\[]|\\.|\[[^\]\n]{0,40}\]){1,200}+/")
+_REGEX = re.compile(r"/(?>[^/\\\n\[]|\\.|\[[^\]\n]{0,40}\]){1,200}+/")
 _QUOTE_KINDS = {
     "q": "plain",
     "qq": "string",

@@ -12,7 +12,7 @@ from hookgate.analysis.unknowns import is_known
 
 _SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ash", "ksh", "cmd", "cmd.exe", "powershell", "pwsh"})
 _FIELD = re.compile(r"%[-\d.]{0,9}[sdif]")
-_WHOLE_MODEL = re.compile(r"(?:[A-Z]\w*+\.)++(?:(?:all|unscoped)\.)?\w++", re.ASCII)
+_WHOLE_MODEL = re.compile(r"(?>[A-Z]\w*+\.)++(?:(?:all|unscoped)\.)?\w++", re.ASCII)
 _MAY_WIPE = re.compile(r"(?:^|;)\s*+(?:drop|truncate|delete|update)\s", re.IGNORECASE)
 _TABLE = re.compile(r"schema\.\w+|\w+(?:s|Table)")
 _FILTERED = re.compile("where|find|filter", re.IGNORECASE)

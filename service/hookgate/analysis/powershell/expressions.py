@@ -14,7 +14,7 @@ _NAME = re.compile(r"\w++")
 _OPENER = re.compile(r"[$@]?\(|@?\{")
 _KEY = re.compile(r"[\w.-]++")
 _TYPE = re.compile(
-    r"\[[^\S\n]*+([^\W\d][\w.+`]*+(?:\[(?:[\w.,` ]|\[(?:[\w.,` ]|\[[\w.,` ]*+\])*+\])*+\])*+)[^\S\n]*+([\](])"
+    r"\[[^\S\n]*+([^\W\d][\w.+`]*+(?>\[(?>[\w.,` ]|\[(?>[\w.,` ]|\[[\w.,` ]*+\])*+\])*+\])*+)[^\S\n]*+([\](])"
 )
 _AFTER_CAST = re.compile(rf"[^\S\n]*+(?:[$(\[{{!\d'\"\u2018-\u201e]|@|[{DASH}+](?:[\d$(]|join\b|split\b|not\b))", re.I)
 _UNARY = re.compile(rf"[{DASH}](?:not|bnot|join|[ic]?split)\b|[{DASH}]{{1,2}}|\+\+?|[!,]", re.IGNORECASE)

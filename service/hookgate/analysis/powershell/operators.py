@@ -9,7 +9,7 @@ from hookgate.analysis.unknowns import has_text, is_known
 
 _FIELD = re.compile(r"\{(\d{1,4})[^{}]{0,40}\}")
 # A pattern that matches only itself. Nothing from a call is ever compiled, since matching it could take any time.
-_LITERAL_PATTERN = re.compile(r"(?:[^\\.^$*+?()\[\]{}|]|\\\W)++")
+_LITERAL_PATTERN = re.compile(r"(?>[^\\.^$*+?()\[\]{}|]|\\\W)++")
 _VALUES = frozenset({"=.*", "=.+", "=.*$", "=.+$"})
 _FILTERS = frozenset({"-match", "-notmatch", "-like", "-notlike", "-ne"})
 _ARITHMETIC = frozenset({"-", "*", "/", "%", "-bxor", "-band", "-bor"})

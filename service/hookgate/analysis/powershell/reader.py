@@ -20,7 +20,7 @@ _CLAUSE = re.compile(r"(?:elseif|else|catch|finally)(?=[\s({\[])", re.IGNORECASE
 _CONDITION = re.compile(r"(?:while|until)(?=[\s(])", re.IGNORECASE)
 _IN = re.compile(r"in\b", re.IGNORECASE)
 _UP_TO_BRACE = re.compile(r"[^{};]*+")
-_IN_CLASS = re.compile(r"(?:[^{}(=#<\[]++|#[^\n]*+|<#.*?#>|\[[\w.,\[\] ]*+|<)*+", re.DOTALL)
+_IN_CLASS = re.compile(r"(?>[^{}(=#<\[]++|#[^\n]*+|<#.*?#>|\[[\w.,\[\] ]*+|<)*+", re.DOTALL)
 _STARTS_EXPRESSION = re.compile(
     rf"[$(@\[{{,{SINGLE}{DOUBLE}]|[!+](?![^\W\d])|[{DASH}](?:[^a-z]|(?:not|bnot|join|split)\b)", re.I
 )
@@ -30,7 +30,7 @@ _PARAMETER = re.compile(rf"[{DASH}]((?:[^\W\d]|\?)[^\s(){{}};,|&.\[:{SINGLE}{DOU
 _REDIRECT = re.compile(r"[1-6*]?>&[12]|([1-6*]?>>?|<(?!#))")
 _END_OF_PARAMETERS = re.compile(r"--(?!\S)")
 _SPLAT = re.compile(r"@(\w++(?::\w++)?)(?=[\s;|&)}]|\Z)")
-_STOP_PARSING = re.compile(r'--%(?=\s|\Z)((?:[^\n|&"]++|"[^"\n]*+"?|&(?!&))*+)')
+_STOP_PARSING = re.compile(r'--%(?=\s|\Z)((?>[^\n|&"]++|"[^"\n]*+"?|&(?!&))*+)')
 _CALLS = re.compile(rf"&(?!&)|\.(?=[\s$({{{SINGLE}{DOUBLE}])")
 _AFTER_VARIABLE = re.compile(r"[\s(){};,|&.\[]|\?[.\[]|::|\Z")
 _ENDS_COMMAND = ("", "\n", ";", "|", "&", ")", "}")

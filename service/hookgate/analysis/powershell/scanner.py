@@ -11,18 +11,18 @@ from hookgate.model.limits import MAX_NESTING
 
 # PowerShell takes typographic quotes and dashes for plain ones.
 SINGLE, DOUBLE, DASH = "'\u2018\u2019\u201a\u201b", '"\u201c\u201d\u201e', "-\u2013\u2014\u2015"
-VARIABLE = re.compile(r"\$(?:\{((?:[^}`]|`.)*+)\}|(\w[\w?]*+(?::(?!:)[\w?]++)?|[$?^]))", re.DOTALL)
-GAP = re.compile(r"(?:[^\S\n]++|`\n|<#.*?(?:#>|\Z)|#[^\n]*+)*+", re.DOTALL)
-LINES = re.compile(r"(?:\s++|`\n|<#.*?(?:#>|\Z)|#[^\n]*+)*+", re.DOTALL)
+VARIABLE = re.compile(r"\$(?:\{((?>[^}`]|`.)*+)\}|(\w[\w?]*+(?::(?!:)[\w?]++)?|[$?^]))", re.DOTALL)
+GAP = re.compile(r"(?>[^\S\n]++|`\n|<#.*?(?:#>|\Z)|#[^\n]*+)*+", re.DOTALL)
+LINES = re.compile(r"(?>\s++|`\n|<#.*?(?:#>|\Z)|#[^\n]*+)*+", re.DOTALL)
 HERE_STRING = re.compile(rf"@([{SINGLE}{DOUBLE}])[^\S\n]*+(?=\n)")
 
 _OPENS_STRING = frozenset(f"@{SINGLE}{DOUBLE}")
-_VERBATIM = re.compile(rf"[{SINGLE}]((?:[^{SINGLE}]++|[{SINGLE}]{{2}})*+)([{SINGLE}]?)")
+_VERBATIM = re.compile(rf"[{SINGLE}]((?>[^{SINGLE}]++|[{SINGLE}]{{2}})*+)([{SINGLE}]?)")
 _DOUBLED = re.compile(rf"[{SINGLE}]([{SINGLE}])")
 _HERE_VERBATIM = re.compile(rf"(.*?)(?:\n[{SINGLE}]@|\Z)", re.DOTALL)
 _IN_QUOTES = re.compile(rf"[^`${DOUBLE}]*+")
 _QUOTES_END = re.compile(rf"[{DOUBLE}](?![{DOUBLE}])")
-_IN_HERE = re.compile(rf"(?:[^`$\n]++|\n(?![{DOUBLE}]@))*+")
+_IN_HERE = re.compile(rf"(?>[^`$\n]++|\n(?![{DOUBLE}]@))*+")
 _HERE_END = re.compile(rf"\n[{DOUBLE}]@")
 _IN_WORD = re.compile(rf"[^\s`${SINGLE}{DOUBLE}(){{}};,|&]*+")
 _ESCAPE = re.compile(r"`(?:u\{([0-9a-fA-F]{1,5})\}|(.?))", re.DOTALL)

@@ -11,9 +11,9 @@ from hookgate.model.patterns import lazy_regex
 
 _LOCAL_COMMAND = lazy_regex(r"\s*+(?:proxy|local|knownhosts)command[\s=]++(.*)", re.IGNORECASE | re.DOTALL)
 _REMOTE_COMMAND = lazy_regex(r"\s*+remotecommand[\s=]++(.*)", re.IGNORECASE | re.DOTALL)
-_UPLOAD = lazy_regex(r"(?:^|;)[ \t]*+m?put[ \t]++(?:-\w++[ \t]++)*+([^\s;]++)", re.MULTILINE)
+_UPLOAD = lazy_regex(r"(?:^|;)[ \t]*+m?put[ \t]++(?>-\w++[ \t]++)*+([^\s;]++)", re.MULTILINE)
 _SENT_COMMANDS = lazy_regex(r'commands?"?\s*+[=:][\s\[]*+(.*)', re.DOTALL)
-_QUOTED = lazy_regex(r"\"((?:[^\"\\]|\\.)*+)\"?|'([^']*+)'?", re.DOTALL)
+_QUOTED = lazy_regex(r"\"((?>[^\"\\]|\\.)*+)\"?|'([^']*+)'?", re.DOTALL)
 _COPY_VERBS = frozenset({"cp", "mv", "sync", "rsync", "copy", "copyto", "move", "moveto", "scp", "mirror", "rcat"})
 
 

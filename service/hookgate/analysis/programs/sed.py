@@ -11,14 +11,14 @@ from hookgate.analysis.scope import Scope
 from hookgate.analysis.unknowns import has_text
 from hookgate.model.patterns import lazy_regex
 
-_ADDRESS = r"(?:/(?:[^/\\\n]++|\\.)*+/[IM]?|[0-9$,~+!{}; \t\n])*+"
-_FIELD = r"(?:\\.|(?!(?P=delimiter)).)*+"
+_ADDRESS = r"(?>/(?>[^/\\\n]++|\\.)*+/[IM]?|[0-9$,~+!{}; \t\n])*+"
+_FIELD = r"(?>\\.|(?!(?P=delimiter)).)*+"
 _COMMAND = lazy_regex(
     rf"""{_ADDRESS}(?:
         [sy](?P<delimiter>[^\\\n])(?P<old>{_FIELD})(?P=delimiter)(?P<new>{_FIELD})(?:(?P=delimiter)|\\?\Z)(?P<flags>[0-9gpiImMe]*+)
       | (?P<action>[ewWrR])[ \t]*+(?P<argument>[^\n]*+)
-      | [aic](?:\\\n|\\(?![nt]))?(?P<added>(?:\\.|[^\n])*+)
-      | \#(?:\\.|[^\n])*+
+      | [aic](?:\\\n|\\(?![nt]))?(?P<added>(?>\\.|[^\n])*+)
+      | \#(?>\\.|[^\n])*+
       | [^;\n]*+
     )""",
     re.VERBOSE | re.DOTALL,

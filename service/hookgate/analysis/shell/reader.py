@@ -9,15 +9,15 @@ from hookgate.analysis.shell.grammar import CLOSERS, COMMAND, PATTERN_END, flatt
 from hookgate.analysis.shell.syntax import Arithmetic, Assignment, Redirect, Script, Simple, Unsplit, Word
 from hookgate.analysis.shell.words import WordReader
 
-_GAP = r"(?:[ \t]++|\\\n)*+"
+_GAP = r"(?>[ \t]++|\\\n)*+"
 _ENDS_WORD = r"(?=[ \t\n;&|()]|[<>](?!\()|\Z)"
 _KEYWORDS = "if then elif else fi while until for select do done case esac function coproc { } [[ !"
 # A line continuation may fall inside a keyword too.
-_KEYWORD = "|".join(r"(?:\\\n)*+".join(map(re.escape, keyword)) for keyword in _KEYWORDS.split())
+_KEYWORD = "|".join(r"(?>\\\n)*+".join(map(re.escape, keyword)) for keyword in _KEYWORDS.split())
 _TIME = r"time(?:[ \t]++-p)?(?:[ \t]++--)?(?=[ \t]++[^-]|\()"
 _STRUCTURE = re.compile(
     rf"{_GAP}(?:#[^\n]*+)?"
-    rf"(\n|\Z|;;&|;;|;&|;|&&|&(?!>)|\|\||\|&|\||\(\(|\(|\)|(?:{_KEYWORD})(?:\\\n)*+{_ENDS_WORD}|{_TIME})?"
+    rf"(\n|\Z|;;&|;;|;&|;|&&|&(?!>)|\|\||\|&|\||\(\(|\(|\)|(?:{_KEYWORD})(?>\\\n)*+{_ENDS_WORD}|{_TIME})?"
 )
 _PLAIN = r"""[^ \t\n;&|<>()'"\\$`{~]++(?!\()"""
 # `plain` takes a run of words at once. It stops before what may be a comment, an assignment or a descriptor.
@@ -30,25 +30,25 @@ _ELEMENT = re.compile(
       | (?:
             (?P<plain>{_PLAIN}(?:[ ](?!\#|[A-Za-z_]\w*+[\[+=]){_PLAIN}(?=[ \t\n;|)]|&(?!>)|\Z)){{0,32}})
           | '(?P<single>[^']*+)'
-          | "(?P<double>(?:[^"\\$`]++|\\[^"\\$`\n])*+)"
+          | "(?P<double>(?>[^"\\$`]++|\\[^"\\$`\n])*+)"
         ){_ENDS_WORD}
       | (?P<word>)
     )""",
     re.VERBOSE,
 )
-_BLANK_LINES = re.compile(r"(?:[ \t]++|\\\n|\#[^\n]*+)*+(\n?)")
+_BLANK_LINES = re.compile(r"(?>[ \t]++|\\\n|\#[^\n]*+)*+(\n?)")
 _NO_PARAMETERS = re.compile(rf"{_GAP}\({_GAP}\)")
 _COPROCESS_NAME = re.compile(r"(?:[ \t]++\w++(?=[ \t]++[({]))?")
 _LOOP_VARIABLE = re.compile(rf"{_GAP}(\w*+)(\s++in{_ENDS_WORD})?")
 _CASE_IN = re.compile(rf"in{_ENDS_WORD}")
 _CASE_END = re.compile(rf"esac{_ENDS_WORD}")
 _TEST_END = re.compile(rf"\]\]{_ENDS_WORD}")
-_DELIMITER = re.compile(r"""(?:[^ \t\n;&|<>()'"\\]++|\\.|'[^']*+'|"(?:[^"\\]++|\\.)*+")*+""", re.DOTALL)
+_DELIMITER = re.compile(r"""(?>[^ \t\n;&|<>()'"\\]++|\\.|'[^']*+'|"(?>[^"\\]++|\\.)*+")*+""", re.DOTALL)
 # `((ls -l))` is no arithmetic, and a POSIX shell runs it as two subshells.
 _COMMAND_LIKE = re.compile(r"\s*+[a-z/][\w/.]++\s++(?:-[a-zA-Z-]|[a-zA-Z~.'\"])")
 _EXPANDABLE = re.compile(r"""'[^']*'|\\.|(\$(?!['"])|`|^~)""")
 _LINE = re.compile(r"[^\n]*+")
-_CONTINUED_LINE = re.compile(r"(?:[^\\\n]++|\\.?)*+", re.DOTALL)
+_CONTINUED_LINE = re.compile(r"(?>[^\\\n]++|\\.?)*+", re.DOTALL)
 
 _OPENERS = frozenset({"(", "{", "if", "while", "until", "for", "case"})
 _JOINERS = frozenset({"&&", "||", "|", ";", "&"})

@@ -22,11 +22,11 @@ _IN_DOCUMENT = lazy_regex(r"[^\\$`]+")
 
 _SPECIAL = "'\"\\$`<>"
 
-_DOLLAR = lazy_regex(r"""\$(?:\\\n)*+([A-Za-z_](?:[A-Za-z0-9_]|\\\n)*+|[0-9@*#?$!({\['"-])?""")
+_DOLLAR = lazy_regex(r"""\$(?>\\\n)*+([A-Za-z_](?>[A-Za-z0-9_]|\\\n)*+|[0-9@*#?$!({\['"-])?""")
 _BRACED = lazy_regex(r"([#!](?=[\w@*]))?([A-Za-z0-9_]+|[@*#?$!-])?")
 _OPERATOR = lazy_regex(r":?[-=?+]|##?|%%?|/[/#%]?|\^\^?|,,?|[:@]|")
-_ANSI_C = lazy_regex(r"((?:[^'\\]++|\\.)*+)('?)", re.DOTALL)
-_BACKTICKS = lazy_regex(r"`((?:[^`\\]++|\\.)*+)(`?)", re.DOTALL)
+_ANSI_C = lazy_regex(r"((?>[^'\\]++|\\.)*+)('?)", re.DOTALL)
+_BACKTICKS = lazy_regex(r"`((?>[^`\\]++|\\.)*+)(`?)", re.DOTALL)
 _EXTENDED_GLOB = lazy_regex(r"\([^()$`'\"\\\n;&<>]+\)")
 _PARENTHESIS = lazy_regex(r"[()]")
 

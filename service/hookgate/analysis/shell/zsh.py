@@ -20,7 +20,7 @@ _REWRITES: dict[str, Callable[[str], str]] = {
     # Output goes to every file that it is redirected to.
     r">(?<= >) ?[\w./~-]++ (?=>[^>&])": lambda text: f"| tee {text[1:]}",
     r"\$(?:[=~^]\w++|\{(?:[=~^]|\([a-zA-Z@]++\))\w++\})": lambda text: "${" + re.findall(r"\w+", text)[-1] + "}",
-    r"\$(?:\w++(?::h)++(?!\w)|\{\w++(?::h)++\})": lambda text: (
+    r"\$(?:\w++(?>:h)++(?!\w)|\{\w++(?>:h)++\})": lambda text: (
         "$(dirname " * text.count(":h") + "$" + text.strip("${").partition(":")[0] + ")" * text.count(":h")
     ),
     # A pattern's qualifier may run code for each file.
@@ -30,7 +30,7 @@ _PATTERNS = [(lazy_regex(pattern), rewrite) for pattern, rewrite in _REWRITES.it
 _ANY = lazy_regex("|".join([*_REWRITES, r"=\("]))
 _ARRAY = lazy_regex(r"\b([A-Za-z_]\w{0,63}+)=\(")
 _ELEMENT = r"\$(?:\{\w++(?:\[\d{1,4}\])?\}|\w++(?:\[\d{1,4}\])?)"
-_DATA = r"""\\.|'[^']*+'?|"(?:[^"\\]++|\\.)*+"?|\#(?<!\S\#)[^\n]*+|<<(?!<)-? ?['"\\]?(\w++).*?(?:\n\t*+\1$|\Z)"""
+_DATA = r"""\\.|'[^']*+'?|"(?>[^"\\]++|\\.)*+"?|\#(?<!\S\#)[^\n]*+|<<(?!<)-? ?['"\\]?(\w++).*?(?:\n\t*+\1$|\Z)"""
 _PIECE = lazy_regex("|".join([*_REWRITES, _ELEMENT, _DATA]), re.DOTALL | re.MULTILINE)
 _INDEXED = lazy_regex(r"\$\{?(\w++)\[([1-9]\d{0,3})\]\}?")
 

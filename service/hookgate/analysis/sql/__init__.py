@@ -46,7 +46,7 @@ _NO_TREE = re.compile(
 _LONGEST_REBUILD = 200
 _BRACKET = re.compile(r"[()\[\]]|\b(?:case|end)\b", re.IGNORECASE)
 _PLAIN_INSERT = re.compile(
-    r"(insert\s++into\s[^;]{1,400}?\svalues)[\s\d(),.-]*+(?:(?:'_v\d++_'|null|true|false)[\s\d(),.-]*+)*+", re.I
+    r"(insert\s++into\s[^;]{1,400}?\svalues)[\s\d(),.-]*+(?>(?:'_v\d++_'|null|true|false)[\s\d(),.-]*+)*+", re.I
 )
 _INCLUDE = re.compile(
     r"(?:\\(?:ir?|include(?:_relative)?|\.) |\.read |source |:r |@@?)\s*+['\"]?([^'\";]++)", re.IGNORECASE

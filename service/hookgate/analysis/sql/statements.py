@@ -10,10 +10,10 @@ from functools import cache
 
 from hookgate.analysis.unknowns import UNKNOWN_PART
 
-_PLAIN_STRING = r"'(?:[^']++|'')*+'?"
-_ESCAPED_STRING = r"'(?:[^'\\]++|\\.?|'')*+'?"
+_PLAIN_STRING = r"'(?>[^']++|'')*+'?"
+_ESCAPED_STRING = r"'(?>[^'\\]++|\\.?|'')*+'?"
 _DOLLAR_STRING = r"(?<![\w$])\$(?P<tag>(?:[^\W\d]\w{0,62}+)?)\$.*?(?:\$(?P=tag)\$|\Z)"
-_NAME = r""""(?:[^"]++|"")*+"?|`[^`]*+`?"""
+_NAME = r""""(?>[^"]++|"")*+"?|`[^`]*+`?"""
 _BRACKETED_NAME = r"(?<![\w\])])\[[^\]\[]*+\]"
 _LINE_COMMENT = r"--[^\n\r]*+"
 _BLOCK_COMMENT = r"/\*.*?(?:\*/|\Z)"
@@ -23,7 +23,7 @@ _QUOTING = {
     "brackets": (_PLAIN_STRING, rf"{_NAME}|{_BRACKETED_NAME}", _LINE_COMMENT),
     "backslashes": (
         _ESCAPED_STRING,
-        r""""(?:[^"\\]++|\\.?|"")*+"?|`[^`]*+`?""",
+        r""""(?>[^"\\]++|\\.?|"")*+"?|`[^`]*+`?""",
         r"(?:--(?!\S)|\#)[^\n]*+|/\*M?!\d*+|\*/",
     ),
 }

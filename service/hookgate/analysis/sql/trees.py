@@ -24,11 +24,11 @@ _READS = (exp.Query, exp.Describe, exp.Show, exp.Values, exp.Summarize)
 _CHANGES = (exp.Insert, exp.Merge, exp.Create, exp.Alter, exp.Drop, exp.Delete, exp.Update, exp.TruncateTable)
 _DOES_SOMETHING = (*_CHANGES, exp.DropPartition, exp.Into, exp.Func)
 # Migrations are mostly made of these, and there is nothing in them to look at but a name.
-_COLUMN = r"[a-z_]\w*+(?:\s++(?:asc|desc))?+"
+_COLUMN = r"[a-z_]\w*+(?>\s++(?:asc|desc))?+"
 _PLAIN_INDEX = re.compile(
-    r"drop\s++index\s++(?P<if_exists>if\s++exists\s++)?+(?P<dropped>[a-z_]\w*+)"
-    r"|create\s++(?:unique\s++)?+index\s++(?P<if_missing>if\s++not\s++exists\s++)?+(?P<index>[a-z_]\w*+)"
-    rf"\s++on\s++(?P<table>[a-z_]\w*+)\s*+\(\s*+(?P<columns>{_COLUMN}(?:\s*+,\s*+{_COLUMN})*+)\s*+\)",
+    r"drop\s++index\s++(?>(?P<if_exists>if\s++exists\s++))?+(?P<dropped>[a-z_]\w*+)"
+    r"|create\s++(?>unique\s++)?+index\s++(?P<if_missing>if\s++not\s++exists\s++)?+(?P<index>[a-z_]\w*+)"
+    rf"\s++on\s++(?P<table>[a-z_]\w*+)\s*+\(\s*+(?P<columns>{_COLUMN}(?>\s*+,\s*+{_COLUMN})*+)\s*+\)",
     re.IGNORECASE | re.ASCII,
 )
 

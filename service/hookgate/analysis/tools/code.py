@@ -8,9 +8,9 @@ from hookgate.analysis.tools.use import FOLDER, Use, strings
 from hookgate.hosts import HOSTS
 from hookgate.model.patterns import lazy_regex
 
-_PYTHON = lazy_regex(r"\A(?:#.*+\n|\s)*+(?:import \w|from [\w.]++ import |with open\(|[\w.]++\([^)]|\w++ = )")
+_PYTHON = lazy_regex(r"\A(?>#.*+\n|\s)*+(?:import \w|from [\w.]++ import |with open\(|[\w.]++\([^)]|\w++ = )")
 _JAVASCRIPT = lazy_regex(
-    r"\A(?://.*+\n|\s)*+(?:(?:const|let|var) [\w{\[][^=\n]{0,200}+= "
+    r"\A(?>//.*+\n|\s)*+(?:(?:const|let|var) [\w{\[][^=\n]{0,200}+= "
     r"|\(?async\b|await |require\(|import .{0,200} from ['\"])"
 )
 _DEFAULT_LANGUAGES = {"powershell": "powershell", "python": "python", "bash": "shell", "run_shell_command": "shell"}

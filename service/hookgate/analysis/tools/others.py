@@ -28,7 +28,7 @@ _PROSE_KEY = lazy_regex(
     r".*(?:description|prompt|reason|title|message|summary|explanation|comment|note|intent|question|thought|name|"
     r"query|pattern|body|content|text|task|instruction|justification|goal|label|subject)s?"
 )
-_COMMAND_START = lazy_regex(r"(?:\A|&&|;)\s*+(?:\w++=\S*+\s++)*+")
+_COMMAND_START = lazy_regex(r"(?:\A|&&|;)\s*+(?>\w++=\S*+\s++)*+")
 _SENTENCE = lazy_regex(r"\A[^'\"#\n]*? (?:are|be|because|is|should|that|the|was|will|would) ")
 _OPENING = 400
 _KEEPS_OPEN = frozenset(

@@ -9,7 +9,7 @@ from hookgate.policy.rego.builtins.registry import ARRAY, NULL, STRING, builtin,
 from hookgate.policy.rego.errors import BuiltinError, OperandError
 from hookgate.policy.rego.values import Array
 
-_TOKEN = re.compile(r"\*\*|\[(!?+)(?:(.)-(.)|(?!.-)((?:\\.|[^\\\]])++))\]|\\.?|.", re.DOTALL)
+_TOKEN = re.compile(r"\*\*|\[(!?+)(?:(.)-(.)|(?!.-)((?>\\.|[^\\\]])++))\]|\\.?|.", re.DOTALL)
 _ESCAPED = re.compile(r"\\(.)", re.DOTALL)
 _SPECIAL = {ord(character): "\\" + character for character in "*?\\[]{}"}
 

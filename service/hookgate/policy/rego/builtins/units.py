@@ -8,7 +8,7 @@ from hookgate.policy.rego.builtins.registry import STRING, builtin
 from hookgate.policy.rego.errors import BuiltinError
 from hookgate.policy.rego.numbers import Number, exact, from_ratio, parse_number, ratio
 
-_AMOUNT = re.compile(r"((?:[0-9.+-]|[eE](?=[0-9+-]))*+)(.*)", re.DOTALL)
+_AMOUNT = re.compile(r"((?>[0-9.+-]|[eE](?=[0-9+-]))*+)(.*)", re.DOTALL)
 _SCALES = {"": 1} | {
     letter + suffix: base**power
     for power, letter in enumerate("kmgtpe", 1)

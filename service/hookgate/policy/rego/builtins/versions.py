@@ -8,7 +8,7 @@ from hookgate.policy.rego.builtins.registry import ANY, STRING, builtin
 from hookgate.policy.rego.errors import BuiltinError
 from hookgate.policy.rego.values import Value
 
-_NAMES = r"[0-9A-Za-z-]++(?:\.[0-9A-Za-z-]++)*+"
+_NAMES = r"[0-9A-Za-z-]++(?>\.[0-9A-Za-z-]++)*+"
 _VERSION = re.compile(rf"v?(\d{{1,18}})\.(\d{{1,18}})\.(\d{{1,18}})(?:-({_NAMES})?)?(?:\+(?:{_NAMES})?)?", re.ASCII)
 
 
