@@ -7,6 +7,8 @@ from fnmatch import translate
 import re2
 from msgspec import Struct
 
+from hookgate.model.regex_set import regex_set
+
 _VARIABLE = re.compile(r"\$([A-Za-z_]\w*)=(.*)")
 _SCOPES = ("arg:", "input:", "text:", "under:")
 _REGEX_OPTIONS = re2.Options()
@@ -66,14 +68,11 @@ class Pattern:
 
 def _searcher(regex: str) -> Callable[[str], object]:
     """A set answers several times faster than a search, which also works out where the match is."""
-    patterns = re2.Set.SearchSet(_REGEX_OPTIONS)
     try:
-        patterns.Add(regex)
-        patterns.Add("^")  # It always matches, so no match at all means that the set ran out of memory.
-        patterns.Compile()
+        matching = regex_set([regex], _REGEX_OPTIONS)
     except re2.error:
         raise ValueError(f"`{regex}` is not a regular expression in RE2's syntax.") from None
-    return lambda word: len(hits) > 1 if (hits := patterns.Match(word)) else re2.search(regex, word, _REGEX_OPTIONS)
+    return lambda word: re2.search(regex, word, _REGEX_OPTIONS) if (hits := matching(word)) is None else hits
 
 
 def _is_plain(text: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import re2
 
 from hookgate.model.errors import PolicyError
+from hookgate.model.regex_set import regex_set
 
 # A ceiling, not an allocation: the automaton grows only with the text that it meets.
 SET_MEMORY_BYTES = 64 * 2**20
@@ -45,20 +46,14 @@ class PatternSet:
         options.max_mem = memory
         # A newline within an argument or a file name must not cut a rule's `.*` short.
         options.dot_nl = key not in ("text", "input") and not whole
-        self._set = (re2.Set.FullMatchSet if whole else re2.Set.SearchSet)(options)
-        for pattern in patterns:
-            self._set.Add(pattern)
-        # RE2 reports running out of memory as no match. A pattern that matches anything tells the two apart.
-        self._anything = self._set.Add("(?s:.*)" if whole else "")
         try:
-            self._set.Compile()
+            self._matching = regex_set(patterns, options, whole=whole)
         except re2.error as error:
             raise PolicyError(f"The `{key}` patterns are too large together. Use smaller repeat counts.") from error
 
     def matching(self, text: str) -> list[int]:
         """The indexes of the patterns that match."""
-        hits: list[int] | None = self._set.Match(text.encode(errors="replace"))
+        hits = self._matching(text.encode(errors="replace"))
         if hits is None:
             raise PolicyError("RE2 ran out of memory on the policy's patterns. Use smaller repeat counts.")
-        hits.remove(self._anything)
         return hits

@@ -27,7 +27,7 @@ _DOES_SOMETHING = (*_CHANGES, exp.DropPartition, exp.Into, exp.Func)
 _COLUMN = r"[a-z_]\w*+(?>\s++(?:asc|desc))?+"
 _PLAIN_INDEX = re.compile(
     r"drop\s++index\s++(?>(?P<if_exists>if\s++exists\s++))?+(?P<dropped>[a-z_]\w*+)"
-    r"|create\s++(?>unique\s++)?+index\s++(?P<if_missing>if\s++not\s++exists\s++)?+(?P<index>[a-z_]\w*+)"
+    r"|create\s++(?>unique\s++)?+index\s++(?>(?P<if_missing>if\s++not\s++exists\s++))?+(?P<index>[a-z_]\w*+)"
     rf"\s++on\s++(?P<table>[a-z_]\w*+)\s*+\(\s*+(?P<columns>{_COLUMN}(?>\s*+,\s*+{_COLUMN})*+)\s*+\)",
     re.IGNORECASE | re.ASCII,
 )

@@ -1,10 +1,10 @@
 """Seeking any number of regular expressions in one pass over a short text."""
 
 from functools import cached_property
-from typing import Any
 
 import re2
 
+from hookgate.model.regex_set import Matching, regex_set
 from hookgate.policy.rego.render import to_utf8
 
 # A search cannot be interrupted, so a longer text goes to each pattern in turn, with the deadline checked between.
@@ -17,14 +17,14 @@ class Patterns:
 
     def __init__(self, bits: dict[str, int]) -> None:
         self._patterns = list(bits)
-        self._bits = [0, *bits.values()]
+        self._bits = list(bits.values())
 
     def matching(self, value: object) -> int:
         """The bits of those that are found in the text. UNKNOWN, which has every bit, where that cannot be told."""
         if type(value) is not str or len(value) > LONGEST_TEXT or self._all is None:
             return UNKNOWN
-        matched = self._all.Match(to_utf8(value))
-        if not matched:
+        matched = self._all(to_utf8(value))
+        if matched is None:
             return UNKNOWN
         bits = 0
         for number in matched:
@@ -32,15 +32,10 @@ class Patterns:
         return bits
 
     @cached_property
-    def _all(self) -> Any:
-        """RE2 reports a search that ran out of memory as no match, so the first pattern is one that always matches."""
+    def _all(self) -> Matching | None:
         options = re2.Options()
         options.log_errors = False
-        patterns = re2.Set.SearchSet(options)
         try:
-            for pattern in ("^", *self._patterns):
-                patterns.Add(to_utf8(pattern))
-            patterns.Compile()
+            return regex_set(map(to_utf8, self._patterns), options)
         except re2.error:
             return None
-        return patterns
