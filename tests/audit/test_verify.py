@@ -220,6 +220,11 @@ async def test_the_store_is_checked_on_both_sides_of_a_blocks_edge(store, log):
                 assert re.match(rf"Position {position}\b", verify_index(database, Trust()).problems[0])
                 run_sql(store, f"UPDATE {table} SET {column} = lower({column})")
 
+        for block in (-1, 0, 5):
+            run_sql(store, "INSERT INTO audit_terms VALUES (?, 'secret:any', ?)", block, BLOCK_RECORDS)
+            assert re.match(rf"Position {BLOCK_RECORDS}\b", verify_index(database, Trust()).problems[0])
+            run_sql(store, "DELETE FROM audit_terms WHERE term = 'secret:any'")
+
 
 async def test_an_altered_checkpoint_is_never_signed_over_and_verdicts_go_on(store, log):
     await write(log, call())

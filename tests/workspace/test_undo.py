@@ -98,13 +98,15 @@ def test_a_call_s_many_losses_are_made_durable_together_before_its_verdict(shop,
 
     def noted_fsync(file):
         synced = os.fstat(file)
-        events.extend(path.name for path in shop.state.glob("copies/*/*") if os.path.samestat(path.stat(), synced))
+        names = {path: path.name for path in shop.state.glob("copies/*/*")}
+        names |= dict.fromkeys((shop.state, *shop.state.glob("copies"), *shop.state.glob("copies/*")), "folder")
+        events.extend(name for path, name in names.items() if os.path.samestat(path.stat(), synced))
         fsync(file)
 
     monkeypatch.setattr(os, "fsync", noted_fsync)
 
     assert shop.ask("; ".join(f"cp README.md {number}.txt" for number in range(20))).decision == "allow"
-    assert events == ["ask", "data", "manifest.json.new", "ask", "manifest.json.new"]
+    assert events == ["ask", "data", "manifest.json.new", *["folder"] * 3, "ask", "manifest.json.new"]
 
     monkeypatch.setattr(copies, "MANIFEST", "missing/manifest.json")
     assert shop.ask("rm 0.txt").decision == "deny"

@@ -11,12 +11,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hookgate.audit.file_journal import ANSWERED_FOLDER
-from hookgate.audit.files import sync_folder
 from hookgate.audit.sqlite import INDEX_FILE, Sqlite
 from hookgate.audit.stores import JOURNAL_FOLDER, KEYS_FILE
 from hookgate.audit.verify import Trust, Verification, verify_index
 from hookgate.model.errors import HookgateError
 from hookgate.storage import StoreSettings
+from hookgate.workspace.folders import sync_folder
 
 FORMAT = b"hookgate backup "
 BACKUP_VERSION = b"1"

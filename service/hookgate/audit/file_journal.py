@@ -23,10 +23,11 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from hookgate.audit.chain import EMPTY, Head, decode_entry, new_chain, seal
-from hookgate.audit.files import disk_errors, sync_data, sync_folder
+from hookgate.audit.files import disk_errors, sync_data
 from hookgate.audit.journal import BATCH_BYTES, INDEXED_ELSEWHERE, Batch, Space
 from hookgate.model.errors import StoreError
 from hookgate.storage.folder import InUse, is_at
+from hookgate.workspace.folders import sync_folder
 
 SEGMENT_BYTES = 4 * 2**20
 GROWTH_BYTES = 256 * 2**10

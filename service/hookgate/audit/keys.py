@@ -15,8 +15,9 @@ from typing import Protocol
 from filelock import FileLock
 from msgspec import Struct
 
-from hookgate.audit.files import disk_errors, sync_folder
+from hookgate.audit.files import disk_errors
 from hookgate.model.errors import HookgateError
+from hookgate.workspace.folders import sync_folder
 
 HEADER = "# hookgate keys "
 KEYS_VERSION = 1

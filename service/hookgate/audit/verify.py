@@ -217,6 +217,10 @@ def _survey(connection: Connection) -> tuple[Checkpoint | None, bool]:
 
 def _walk_index(database: Database, checkpoint: Checkpoint, walk: Walk, sums: Sums, last_described: int) -> None:
     """Also checks the columns that queries filter on, since a change there would hide a record as well."""
+    with database.connection() as connection:
+        misfiled = f"SELECT pos FROM audit_terms WHERE block <> pos / {rows.BLOCK_RECORDS} LIMIT 1"
+        for (position,) in connection.run(misfiled):
+            walk.report(f"Position {position}: the index of its effects was edited.")
     index, first, last = _Index(), checkpoint.start.records + 1, checkpoint.end.records
     for block in range(first // rows.BLOCK_RECORDS, last // rows.BLOCK_RECORDS + 1):
         bounds = (max(first, block * rows.BLOCK_RECORDS), min(last, (block + 1) * rows.BLOCK_RECORDS - 1))

@@ -7,6 +7,7 @@ import stat
 import time
 
 from hookgate.workspace.file_stakes import entries_in, folders_above
+from hookgate.workspace.folders import sync_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -93,6 +94,9 @@ class Copy:
             with open(os.path.join(self.folder, DATA), "ab", opener=_privately) as data:
                 os.fsync(data.fileno())
             self.write()
+            copies = os.path.dirname(self.folder)
+            for folder in (self.folder, copies, os.path.dirname(copies)):  # Or a crash could lose the files' names.
+                sync_folder(folder)
             self._is_synced = True
 
     def write(self) -> None:
