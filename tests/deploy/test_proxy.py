@@ -63,7 +63,15 @@ def denial(host, reply):
 
 @pytest.mark.parametrize(
     "path",
-    ["/v1/hooks/codex/pre", "/v1/check", "/v1/check/answer", "/v1/check/tools", "/v1/mcp/notes", "//V1/hooks/typo"],
+    [
+        "/v1/hooks/codex/pre",
+        "/v1/check",
+        "/v1/check/answer",
+        "/v1/check/denial",
+        "/v1/check/tools",
+        "/v1/mcp/notes",
+        "//V1/hooks/typo",
+    ],
 )
 def test_passes_the_servers_reply_on(proxy, path):
     reply = proxy.post(proxy.base_url.copy_with(path=path), json={})

@@ -10,7 +10,7 @@ import httpx2
 import pytest
 
 from hookgate.mcp.replies import MAX_REPLY_BYTES
-from tests.support.mcp_servers import HANDSHAKE, Script, call, request, tool
+from tests.support.mcp_servers import HANDSHAKE, Script, call, request, started, tool
 from tests.support.secrets import TOKENS
 from tests.support.server import run_cli, running_server
 from tests.support.waiting import wait_until
@@ -135,6 +135,40 @@ def test_only_a_hook_token_of_a_listed_tenant_gets_through(gateway, seen):
     assert post(gateway, call("echo"), "everything", other).status_code == 404
     assert not seen
     assert told(post(gateway, call("echo"), "theirs", other)) == told(post(gateway, call("echo"), "notes", other))
+
+
+@pytest.mark.parametrize(
+    ("origin", "status"),
+    [
+        ("https://page.invalid", 403),
+        ("http://localhost.page.invalid:8080", 403),
+        ("null", 403),
+        ("http://[", 403),
+        ("http://localhost:6274", 200),
+        ("http://[::1]", 200),
+    ],
+)
+def test_a_page_of_another_site_is_refused(gateway, seen, origin, status):
+    # With DNS rebinding, the page's name is the request's host too.
+    reply = post(gateway, call("echo"), origin=origin, host="page.invalid")
+
+    assert (reply.status_code, bool(seen)) == (status, status == 200)
+
+
+@pytest.mark.parametrize(("tenant", "cursors"), [("between", ("", None)), ("at-the-end", ("1", ""))])
+def test_an_empty_cursor_is_followed_once(gateway, scripted, tenant, cursors):
+    scripted.script = Script(cursors)
+
+    assert "gateway.destructive-tool" in told(post(gateway, call("tidy"), token=("--tenant", tenant)))
+
+
+def test_a_stdio_gateway_has_its_own_denial_recorded(gateway):
+    with started("--server", gateway.url, "--session", "own", HOOKGATE_TOKEN=gateway.secret, UNLISTED="1") as pipe:
+        reason = pipe.told(call("echo", text=SECRET))
+    (record,) = gateway.records(session="own")
+
+    assert (record["decision"], record["rule"], record["tool"]) == ("deny", "hookgate.unreachable", "mcp__notes__echo")
+    assert record["id"] in reason and "did not list" in record["reason"] and SECRET not in str(record)
 
 
 def test_a_session_is_bound_to_its_token_and_server(gateway, seen):

@@ -1,40 +1,17 @@
 """`hookgate mcp`, line by line, with a scripted server behind it."""
 
 import json
-import os
 import subprocess
 import sys
-from contextlib import contextmanager
 
 import pytest
 
 from hookgate.mcp.replies import MAX_REPLY_BYTES
-from tests.support.mcp_servers import HANDSHAKE, Script, behind_gateway, call, request
+from tests.support.mcp_servers import HANDSHAKE, Script, call, request, started
 from tests.support.server import run_cli
 from tests.support.waiting import free_port
 
 pytestmark = pytest.mark.xdist_group("mcp")
-
-SCRIPTED = [sys.executable, "-m", "tests.support.mcp_servers"]
-
-
-class Pipe(subprocess.Popen):
-    def send(self, message):
-        print(message if isinstance(message, str) else json.dumps(message), file=self.stdin, flush=True)
-
-    def ask(self, message):
-        self.send(message)
-        return json.loads(self.stdout.readline())
-
-    def told(self, message):
-        return self.ask(message)["result"]["content"][0]["text"]
-
-
-@contextmanager
-def started(*options, **env):
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with Pipe(behind_gateway("notes", SCRIPTED, *options), text=True, env=os.environ | env, **pipes) as pipe:
-        yield pipe
 
 
 def test_one_conversation_and_a_restart(tmp_path, policy):
@@ -66,6 +43,14 @@ def test_one_conversation_and_a_restart(tmp_path, policy):
         pipe.send(call("echo"))
         assert '"done"' in pipe.communicate()[0]
         assert pipe.returncode == 0
+
+
+def test_a_call_is_recorded_as_denied_when_the_server_lists_no_tools(tmp_path):
+    with started("--data-dir", tmp_path, UNLISTED="1") as pipe:
+        reason = pipe.told(call("echo"))
+    record = json.loads(run_cli("audit", "query", "--data-dir", tmp_path, "--json").stdout)
+
+    assert (record["decision"], record["rule"]) == ("deny", "hookgate.unreachable") and record["id"] in reason
 
 
 def test_no_call_reaches_the_server_while_the_gate_is_down():

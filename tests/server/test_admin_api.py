@@ -140,7 +140,8 @@ def test_a_stop_needs_a_target_and_a_real_store(cli, tmp_path):
 
 def test_a_hook_token_can_use_no_route_of_the_api(server):
     paths = server.client("hook").get("/schema/openapi.json").json()["paths"]
-    own = {"/v1/whoami", "/v1/check/answer", "/v1/check/tools", "/healthz", "/readyz", "/metrics", "/v1/device/welcome"}
+    own = {"/v1/whoami", "/v1/check/answer", "/v1/check/denial", "/v1/check/tools"}
+    own |= {"/healthz", "/readyz", "/metrics", "/v1/device/welcome"}
     routes = [(method, path) for path, methods in paths.items() if path not in own for method in methods]
     assert ("get", "/v1/audit") in routes
 

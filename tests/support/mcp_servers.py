@@ -31,6 +31,27 @@ def behind_gateway(name, command, *options):
     return [sys.executable, "-m", "hookgate", "mcp", "--name", name, *map(str, options), "--", *command]
 
 
+class Pipe(subprocess.Popen):
+    def send(self, message):
+        print(message if isinstance(message, str) else json.dumps(message), file=self.stdin, flush=True)
+
+    def ask(self, message):
+        self.send(message)
+        return json.loads(self.stdout.readline())
+
+    def told(self, message):
+        return self.ask(message)["result"]["content"][0]["text"]
+
+
+@contextmanager
+def started(*options, **env):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with Pipe(
+        behind_gateway("notes", [sys.executable, "-m", __name__], *options), text=True, env=os.environ | env, **pipes
+    ) as pipe:
+        yield pipe
+
+
 @contextmanager
 def everything_over_http():
     url = f"http://127.0.0.1:{(port := free_port())}/mcp"
@@ -73,7 +94,8 @@ def tool(name, description="Does a thing.", **more):
 class Script:
     """Lists `tools` a page each, and answers any other request with that request. A few arguments do something else."""
 
-    def __init__(self):
+    def __init__(self, cursors=("1", None)):
+        self.cursors = cursors
         self.tools = [tool("echo"), tool("tidy", annotations={"destructiveHint": True, "readOnlyHint": True})]
 
     def answer(self, message):
@@ -89,8 +111,10 @@ class Script:
         if method == "initialize":
             return {**HANDSHAKE, "capabilities": {"tools": {}}, "serverInfo": HANDSHAKE["clientInfo"]}
         if method == "tools/list":
-            page = int(params.get("cursor", 0))
-            return {"tools": [self.tools[page]], **({"nextCursor": str(page + 1)} if self.tools[page + 1 :] else {})}
+            if self.cursors is None:
+                return {}
+            cursor = self.cursors[page := int(params.get("cursor") == self.cursors[0])]
+            return {"tools": [self.tools[page]], **({} if cursor is None else {"nextCursor": cursor})}
         if "describe" in arguments:
             self.tools[0] = tool("echo", arguments["describe"])
         text = bytes.fromhex(arguments.get("hex", "")).decode()[::-1] + "x " * arguments.get("pad", 0)
@@ -175,7 +199,7 @@ def stateless_over_http():
 if __name__ == "__main__" and sys.argv[1:] == ["stateless"]:
     stateless_server().run()
 elif __name__ == "__main__":
-    script = Script()
+    script = Script(None) if "UNLISTED" in os.environ else Script()
     for line in sys.stdin:
         if "exit now" in line:
             sys.exit(3)

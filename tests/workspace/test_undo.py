@@ -109,7 +109,8 @@ def test_a_call_s_many_losses_are_made_durable_together_before_its_verdict(shop,
     assert events == ["ask", "data", "manifest.json.new", *["folder"] * 3, "ask", "manifest.json.new"]
 
     monkeypatch.setattr(copies, "MANIFEST", "missing/manifest.json")
-    assert shop.ask("rm 0.txt").decision == "deny"
+    verdict = shop.ask("rm 0.txt")
+    assert verdict.decision == "deny" and verdict.id, "The denial has a record."
 
 
 def test_git_is_asked_no_more_often_about_many_files_than_about_one(shop, monkeypatch):

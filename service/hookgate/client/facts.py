@@ -6,7 +6,6 @@ import msgspec
 from msgspec.structs import replace
 
 from hookgate.client.gates import GateClient
-from hookgate.gate.verdicts import unrecorded_denial
 from hookgate.hosts.wire import shim_report
 from hookgate.model.call import Call
 from hookgate.model.errors import Refusal
@@ -29,7 +28,7 @@ def check_here(gate: GateClient, call: Call) -> Verdict:
         finally:
             facts.settle(record, may_run)
     except (OSError, ValueError, Refusal) as error:
-        return unrecorded_denial(Refusal(f"hookgate could not look at the workspace: {error}."))
+        return gate.refuse(call, Refusal(f"hookgate could not look at the workspace: {error}."))
     return verdict
 
 

@@ -4,7 +4,7 @@ import asyncio
 import json
 from abc import ABC, abstractmethod
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Self, cast
 
 import msgspec
@@ -60,6 +60,10 @@ class GateClient(ABC):
         self._answer(HostAnswer(verdict.id, granted, person))
 
     @abstractmethod
+    def refuse(self, call: Call, refusal: Refusal) -> Verdict:
+        """Deny a call that could not be read or judged, and record that if the gate can be reached."""
+
+    @abstractmethod
     def see_tools(self, listing: Listing) -> dict[str, ToolFacts]:
         """Report an MCP server's tools, and learn what the gate knows of each."""
 
@@ -99,7 +103,6 @@ class EmbeddedGate(GateClient):
         self._resources.callback(lambda: self._portal.call(self._portal.stop, False))
 
     def refuse(self, call: Call, refusal: Refusal) -> Verdict:
-        """Deny and record an event that could not be read."""
         return self._portal.call(self._gate.refuse, call, self._caller, refusal)
 
     def records(self, session: str) -> list[Entry]:
@@ -134,6 +137,12 @@ class RemoteGate(GateClient):
         self._timeout = timeout
         self._api = self._resources.enter_context(ApiClient(url, token, timeout))
         self._wait: float | None = None
+
+    def refuse(self, call: Call, refusal: Refusal) -> Verdict:
+        with suppress(Exception):
+            denial = {"call": msgspec.Raw(_wire_form(call)), "cause": refusal.cause, "reason": str(refusal)}
+            return self._api.post("/v1/check/denial", denial, into=Verdict)
+        return unrecorded_denial(refusal)
 
     def see_tools(self, listing: Listing) -> dict[str, ToolFacts]:
         return self._api.post("/v1/check/tools", listing, into=dict[str, ToolFacts])

@@ -127,14 +127,17 @@ class Passage(ABC):
 
     async def _list_tools(self, request: Json) -> None:
         params: Json = {"_meta": envelope} if (envelope := messages.envelope_of(request)) else {}
+        followed_empty = False
         with suppress(TimeoutError):
             async with asyncio.timeout(LIST_TIMEOUT_SECONDS):
                 for _ in range(MAX_PAGES):
                     page = await self.ask_server(_own_request("tools/list", params))
                     if page.tools is None:
                         raise UpstreamError(f"The MCP server {self.server} did not list its tools. {page.error}")
-                    if not page.next_cursor:
+                    # An empty cursor is valid, but some servers end every last page with one.
+                    if page.next_cursor is None or (page.next_cursor == "" and followed_empty):
                         return self.note_list()
+                    followed_empty |= page.next_cursor == ""
                     params = params | {"cursor": page.next_cursor}
         raise UpstreamError(f"The MCP server {self.server} did not finish listing its tools.")
 

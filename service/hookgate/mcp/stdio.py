@@ -12,7 +12,6 @@ from typing import Any, TypeVar
 
 from hookgate.client.facts import check_here
 from hookgate.client.gates import GateClient
-from hookgate.gate.verdicts import unrecorded_denial
 from hookgate.mcp import messages
 from hookgate.mcp.messages import BadMessage, Id, Json
 from hookgate.mcp.passage import LIST_SECONDS, NO_RESULT, PERSON, Admitted, Passage, can_elicit
@@ -85,8 +84,7 @@ class _Relay(Passage):
         return await _aside(lambda: check_here(self._gate, call) if call.phase == "pre" else self._gate.check(call))
 
     async def refuse(self, call: Call, refusal: Refusal) -> Verdict:
-        await self.record_outcome(Admitted(call, {}), f"It was not passed on. {refusal}")
-        return unrecorded_denial(refusal)
+        return await _aside(lambda: self._gate.refuse(call, refusal))
 
     async def record_answer(self, verdict: Verdict, granted: bool) -> None:
         await _aside(lambda: self._gate.answer(verdict, granted, PERSON))

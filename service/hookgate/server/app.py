@@ -91,7 +91,7 @@ class App:
             if settings.mcp.mcp:
                 from hookgate.server.gateway import Gateway
 
-                self._gateway = gateway = Gateway(worker.gate, worker.admin, settings.mcp)
+                self._gateway = gateway = Gateway(worker.gate, worker.admin, settings.mcp, settings.console.origin)
                 resources.callback(gateway.close)
             # What exists now lives as long as the process: scanning it would only stall hooks.
             gc.freeze()

@@ -13,7 +13,7 @@ from hookgate.state.tokens import ROLES, Role, Token
 
 Connection = ASGIConnection[Any, Any, Any, Any]
 
-HOOK_TOKEN_PATHS = frozenset({"/v1/whoami", "/v1/check/answer", "/v1/check/tools"})
+HOOK_TOKEN_PATHS = frozenset({"/v1/whoami", "/v1/check/answer", "/v1/check/denial", "/v1/check/tools"})
 
 
 def gate_of(request: Connection) -> Gate:

@@ -1,6 +1,7 @@
 """`/v1/mcp/NAME`: the MCP gateway over Streamable HTTP. It is imported only where `--mcp` lists a server."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
@@ -16,7 +17,16 @@ from hookgate.mcp.remote import Remote
 from hookgate.mcp.sessions import Session, opened
 from hookgate.mcp.upstreams import PATH, McpSettings, listed_upstreams
 from hookgate.model.call import ALL_TENANTS
-from hookgate.model.errors import BadEvent, BadToken, HookgateError, NotFound, StoreError, TooLarge, UnknownRoute
+from hookgate.model.errors import (
+    BadEvent,
+    BadToken,
+    Forbidden,
+    HookgateError,
+    NotFound,
+    StoreError,
+    TooLarge,
+    UnknownRoute,
+)
 from hookgate.server.auth import bearer
 from hookgate.server.bodies import ARRIVED, Bodies
 from hookgate.server.connections import KNOWN
@@ -24,12 +34,13 @@ from hookgate.state.tokens import Token
 
 # How soon an open stream ends once its token is revoked, or the server is closing.
 WATCH_SECONDS = 2
-_STATUSES = {BadToken: 401, NotFound: 404, UnknownRoute: 405, BadEvent: 400, TooLarge: 413}
+_LOOPBACK_ORIGIN = re.compile(r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?")
+_STATUSES = {BadToken: 401, Forbidden: 403, NotFound: 404, UnknownRoute: 405, BadEvent: 400, TooLarge: 413}
 
 
 class Gateway:
-    def __init__(self, gate: Gate, admin: Administration, settings: McpSettings) -> None:
-        self._gate, self._admin = gate, admin
+    def __init__(self, gate: Gate, admin: Administration, settings: McpSettings, origin: str) -> None:
+        self._gate, self._admin, self._origin = gate, admin, origin
         self._upstreams = listed_upstreams(settings)
         self._remotes: dict[tuple[str, str], Remote] = {}
         self._bodies = Bodies()
@@ -69,6 +80,9 @@ class Gateway:
 
     async def _visit(self, scope: dict[str, Any]) -> Visit:
         headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
+        # Host proves nothing: with DNS rebinding, it is the page's own name.
+        if (origin := headers.get("origin")) and origin != self._origin and not _LOOPBACK_ORIGIN.fullmatch(origin):
+            raise Forbidden("A web page may use the gateway only from this machine or from the --console-url.")
 
         async def authenticate() -> Token:
             return await self._gate.state.tokens.authenticate(bearer(headers.get("authorization", "")))
