@@ -105,7 +105,7 @@ monitoring:
 
 # No CPU limit: a throttled verdict misses its deadline, and is a denial.
 resources:
-  requests: {cpu: 500m, memory: 384Mi}
+  requests: {cpu: 500m, memory: 512Mi}
   limits: {memory: 1Gi}
 
 # Set the ids to null where the platform assigns them, as OpenShift does.

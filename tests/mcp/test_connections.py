@@ -2,20 +2,18 @@
 
 import asyncio
 import ssl
-from contextlib import asynccontextmanager, closing, suppress
+from contextlib import asynccontextmanager
 
+import httpcore2
 import pytest
 import trustme
 import uvloop
 
 from hookgate.mcp import connections
 from hookgate.mcp.connections import Connections, proxy_for
-from hookgate.mcp.link import MAX_HEAD_BYTES, MAX_UNREAD_BYTES, NoAnswer
 from hookgate.model.errors import HookgateError
 
 NAME = "wiki.invalid"
-OK = b"HTTP/1.1 200 OK\r\n"
-LONG = b"x" * 8 * MAX_UNREAD_BYTES
 
 
 @pytest.fixture(autouse=True)
@@ -57,74 +55,9 @@ async def listening(tls=None, behind_connect=None):
         yield server.sockets[0].getsockname()[1], heads, writers
 
 
-async def get(pool, headers=None):
-    link = await pool.take()
-    try:
-        await pool.send(link, "GET", headers or {}, None)
-        return b"".join([chunk async for chunk in link.body()])
-    finally:
-        pool.release(link)
-
-
-@asynccontextmanager
-async def replying(reply, then_close):
-    """A pool for a server that gives this reply to every request."""
-
-    async def answer(reader, writer):
-        with closing(writer), suppress(EOFError, OSError):
-            while await reader.readuntil(b"\r\n\r\n"):
-                writer.write(reply)
-                if then_close:
-                    break
-
-    async with await asyncio.start_server(answer, "127.0.0.1", 0) as server:
-        with closing(Connections(f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/")) as pool:
-            yield pool
-
-
-REPLIES = {
-    "after a hint": (
-        b"HTTP/1.1 103 Hints\r\nlink: a\r\n\r\n" + OK + b"content-length: 2\r\n\r\nhi",
-        False,
-        b"hi",
-    ),
-    "chunks": (OK + b"transfer-encoding: chunked\r\n\r\n1\r\nh\r\n1\r\ni\r\n0\r\na: b\r\n\r\n", False, b"hi"),
-    "until closed": (OK + b"\r\nhi", True, b"hi"),
-    "last on its connection": (OK + b"connection: close\r\ncontent-length: 2\r\n\r\nhi", True, b"hi"),
-    "no content": (b"HTTP/1.1 204 No Content\r\n\r\n", False, b""),
-    "one too many": (OK + b"content-length: 2\r\n\r\nhi" + OK + b"content-length: 2\r\n\r\nno", False, b"hi"),
-    "long": (OK + b"content-length: %d\r\n\r\n%s" % (len(LONG), LONG), False, LONG),
-}
-BROKEN = {
-    "nothing": (b"", "closed"),
-    "short of its length": (OK + b"content-length: 3\r\n\r\nhi", "closed"),
-    "no last chunk": (OK + b"transfer-encoding: chunked\r\n\r\n2\r\nhi\r\n", "closed"),
-    "another protocol": (b"SSH-2.0\r\n", "not valid HTTP"),
-    "endless headers": (OK + b"a: b\r\n" * MAX_HEAD_BYTES, "too long"),
-}
-
-
-@pytest.mark.parametrize("run", [asyncio.run, uvloop.run])
-@pytest.mark.parametrize(("reply", "then_close", "body"), REPLIES.values(), ids=REPLIES)
-def test_each_request_gets_its_own_whole_reply(run, reply, then_close, body):
-    async def main():
-        async with replying(reply, then_close) as pool:
-            return [await get(pool), await get(pool)]
-
-    assert run(main()) == [body, body]
-
-
-@pytest.mark.parametrize(("reply", "why"), BROKEN.values(), ids=BROKEN)
-async def test_a_broken_reply_is_no_answer(reply, why):
-    async with replying(reply, then_close=True) as pool:
-        with pytest.raises(NoAnswer, match=why):
-            await get(pool)
-
-
-async def test_a_header_cannot_begin_another():
-    async with replying(OK + b"\r\n", then_close=True) as pool:
-        with pytest.raises(NoAnswer, match="cannot be sent"):
-            await get(pool, {"mcp-session-id": "a\r\nauthorization: b"})
+async def get(pool):
+    async with pool.request("GET", {}, None) as response:
+        return await response.aread()
 
 
 @pytest.mark.parametrize("run", [asyncio.run, uvloop.run])
@@ -137,8 +70,8 @@ def test_a_connection_is_kept_until_the_server_closes_it_and_its_name_is_checked
             writers[0].close()
             await writers[0].wait_closed()
             assert await get(pool) and len(writers) == 2
-            pool.close()
-            with pytest.raises(NoAnswer, match="SSLCertVerificationError"):
+            await pool.close()
+            with pytest.raises(httpcore2.ConnectError):
                 await get(Connections(f"https://127.0.0.1:{port}/mcp"))
 
     run(main())
@@ -151,7 +84,7 @@ def test_the_proxy_variables_are_followed(tls, monkeypatch, scheme, first):
             monkeypatch.setenv(f"{scheme.upper()}_PROXY", f"gate:word@127.0.0.1:{port}")
             pool = Connections(f"{scheme}://{NAME}/mcp")
             assert (await get(pool)).endswith(b"/mcp HTTP/1.1")
-            pool.close()
+            await pool.close()
         assert heads[0].startswith(first.encode()) and b"Proxy-Authorization: Basic " in heads[0]
         assert b"Proxy-Authorization" not in b"".join(heads[1:])
 

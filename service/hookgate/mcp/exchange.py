@@ -4,10 +4,11 @@ import asyncio
 import json
 import secrets
 import time
-from collections.abc import Awaitable, Callable, Mapping
-from contextlib import AbstractAsyncContextManager, aclosing
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import aclosing, asynccontextmanager
 from hashlib import sha256
 
+from httpcore2 import Response
 from mcp.shared.inbound import (
     MCP_METHOD_HEADER,
     MCP_NAME_HEADER,
@@ -25,7 +26,6 @@ from hookgate.client.gates import as_received
 from hookgate.gate.pipeline import QUEUE_SECONDS, Arrival, Gate
 from hookgate.mcp import messages
 from hookgate.mcp.downstream import Downstream
-from hookgate.mcp.link import Link
 from hookgate.mcp.messages import BadMessage, Json
 from hookgate.mcp.passage import HOST, LIST_SECONDS, NO_RESULT, PERSON, PERSON_SECONDS, Admitted, Passage, can_elicit
 from hookgate.mcp.remote import Remote, header_of, is_stream, is_success
@@ -179,12 +179,14 @@ class Exchange(Passage):
             raise HookgateError("The client cancelled the call before it was passed on.")
         return await self._forward("POST", messages.encode(outcome.request), request)
 
-    def _upstream(self, method: str, headers: dict[str, str], body: bytes | None) -> AbstractAsyncContextManager[Link]:
+    @asynccontextmanager
+    async def _upstream(self, method: str, headers: dict[str, str], body: bytes | None) -> AsyncIterator[Response]:
         if body is not None:
             headers["content-type"] = "application/json"
         if self._visit.session.upstream:
             headers[SESSION_HEADER] = self._visit.session.upstream
-        return self._remote.request(method, headers, body)
+        async with self._remote.request(method, headers, body) as response:
+            yield response
 
     async def _forward(self, method: str, body: bytes | None, message: Json) -> None:
         out, request_id = self._out, messages.id_of(message) if "method" in message else None
@@ -209,7 +211,7 @@ class Exchange(Passage):
             await self._concluded(reply)
             return await out.finish(reply.masked, response.status)
 
-    async def _stream(self, response: Link, request_id: messages.Id | None) -> None:
+    async def _stream(self, response: Response, request_id: messages.Id | None) -> None:
         await self._out.start_stream()
         can_resume = is_answered = False
         async with aclosing(self._remote.events(response)) as events:

@@ -4,8 +4,9 @@ import re
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 
-from hookgate.mcp.connections import Connections
-from hookgate.mcp.link import Link, NoAnswer
+from httpcore2 import Response
+
+from hookgate.mcp.connections import FAILURES, Connections
 from hookgate.mcp.replies import (
     INLINE_BYTES,
     MAX_BUFFERED_BYTES,
@@ -23,15 +24,16 @@ _LINE_END = re.compile(rb"\r\n?")
 _FIELDS = (b"id:", b"event:", b"retry:", b":")
 
 
-def header_of(response: Link, name: str) -> str:
-    return response.headers.get(name.encode(), b"").decode("latin-1")
+def header_of(response: Response, name: str) -> str:
+    wanted = name.encode()
+    return next((value.decode("latin-1") for key, value in response.headers if key.lower() == wanted), "")
 
 
-def is_success(response: Link) -> bool:
+def is_success(response: Response) -> bool:
     return 200 <= response.status < 300
 
 
-def is_stream(response: Link) -> bool:
+def is_stream(response: Response) -> bool:
     return is_success(response) and header_of(response, "content-type").lower().startswith("text/event-stream")
 
 
@@ -45,43 +47,38 @@ class Remote:
         self._headers = {"user-agent": "hookgate", "accept-encoding": "identity", **upstream.headers}
         self._in_flight = self._buffered = 0
 
-    def close(self) -> None:
+    async def close(self) -> None:
         self.reader.close()
-        self._connections.close()
+        await self._connections.close()
 
     @asynccontextmanager
-    async def request(self, method: str, headers: dict[str, str], body: bytes | None) -> AsyncIterator[Link]:
+    async def request(self, method: str, headers: dict[str, str], body: bytes | None) -> AsyncIterator[Response]:
         if self._in_flight >= MAX_IN_FLIGHT:
             raise UpstreamError(f"The MCP server {self.name} has {MAX_IN_FLIGHT} requests open. Retry in a moment.")
         self._in_flight += 1
-        response = None
         try:
-            response = await self._connections.take()
-            await self._connections.send(response, method, headers | self._headers, body)
-            if response.status in (401, 403, 407):
-                raise UpstreamError(f"The MCP server {self.name} refused the gateway (HTTP {response.status}).")
-            if 300 <= response.status < 400:
-                raise UpstreamError(f"The MCP server {self.name} redirects, which the gateway does not follow.")
-            yield response
-        except (NoAnswer, UnicodeError) as error:
-            why = error if isinstance(error, NoAnswer) else type(error).__name__
-            raise UpstreamError(f"The MCP server {self.name} did not answer ({why}).") from None
+            async with self._connections.request(method, headers | self._headers, body) as response:
+                if response.status in (401, 403, 407):
+                    raise UpstreamError(f"The MCP server {self.name} refused the gateway (HTTP {response.status}).")
+                if 300 <= response.status < 400:
+                    raise UpstreamError(f"The MCP server {self.name} redirects, which the gateway does not follow.")
+                yield response
+        except (*FAILURES, UnicodeError) as error:
+            raise UpstreamError(f"The MCP server {self.name} did not answer ({type(error).__name__}).") from None
         finally:
-            if response:
-                self._connections.release(response)
             self._in_flight -= 1
 
-    async def body(self, response: Link) -> bytes:
+    async def body(self, response: Response) -> bytes:
         with self._buffer() as buffer:
-            async for chunk in response.body():
+            async for chunk in response.aiter_stream():
                 self._add(buffer, chunk)
             return bytes(buffer)
 
-    async def events(self, response: Link) -> AsyncGenerator[tuple[list[bytes], bytes], None]:
+    async def events(self, response: Response) -> AsyncGenerator[tuple[list[bytes], bytes], None]:
         """Each server-sent event, as its lines other than data, and its data."""
         after_return = False
         with self._buffer() as buffer:
-            async for chunk in response.body():
+            async for chunk in response.aiter_stream():
                 rest = chunk.removeprefix(b"\n") if after_return else chunk
                 after_return, start = chunk.endswith(b"\r"), max(0, len(buffer) - 1)
                 self._add(buffer, _LINE_END.sub(b"\n", rest))

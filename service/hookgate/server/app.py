@@ -92,7 +92,7 @@ class App:
                 from hookgate.server.gateway import Gateway
 
                 self._gateway = gateway = Gateway(worker.gate, worker.admin, settings.mcp, settings.console.origin)
-                resources.callback(gateway.close)
+                resources.push_async_callback(gateway.close)
             # What exists now lives as long as the process: scanning it would only stall hooks.
             gc.freeze()
             gc.set_threshold(10_000)

@@ -45,9 +45,9 @@ class Gateway:
         self._remotes: dict[tuple[str, str], Remote] = {}
         self._bodies = Bodies()
 
-    def close(self) -> None:
+    async def close(self) -> None:
         for remote in self._remotes.values():
-            remote.close()
+            await remote.close()
 
     async def __call__(self, scope: dict[str, Any], receive: Receive, send: Send) -> None:
         out, visit = Downstream(send), None
