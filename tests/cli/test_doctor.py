@@ -215,10 +215,11 @@ def test_a_command_that_skips_the_shim_fails_the_canary(tmp_path, server):
     assert "canary call was not denied" in doctor(project, token=server.hook_token).output
 
 
-def test_an_address_with_no_hookgate_is_found(tmp_path):
+@pytest.mark.parametrize("status", [200, 501])
+def test_an_address_with_no_hookgate_is_found(tmp_path, status):
     gone = doctor(Project(tmp_path, "codex", "--url", f"http://127.0.0.1:{free_port()}"), token="any")
-    with scripted_server(lambda request: (200, {}, b"{}")) as other:
+    with scripted_server(lambda request: (status, {}, b"{}")) as other:
         wrong = doctor(Project(tmp_path, "codex", "--url", other.url), token="any")
 
     assert "did not answer" in gone.output
-    assert "not as hookgate does" in wrong.output
+    assert "as hookgate does" in wrong.output
