@@ -3,7 +3,8 @@
 import asyncio
 import logging
 import secrets
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from time import monotonic, time_ns
 
 import msgspec
@@ -17,6 +18,7 @@ from hookgate.model.record import Record
 
 MAX_WAITING_BYTES = 16 * 2**20
 OUTAGE_SECONDS = 5
+GATHER_SECONDS = 0.01
 
 log = logging.getLogger(__name__)
 _encode = msgspec.json.Encoder().encode
@@ -44,6 +46,7 @@ class Appender:
         self._waiters: list[asyncio.Future[None]] = []
         self._waiting_bytes = 0
         self._flushing: asyncio.Task[None] | None = None
+        self._expected: set[asyncio.Future[None]] = set()
         self._closed = False
         self._refused = 0
         self._refusing_since = self._refusing_until = 0
@@ -70,6 +73,16 @@ class Appender:
         if self._flushing is None:
             self._flushing = self._loop.create_task(self._flush())
         return waiter
+
+    @contextmanager
+    def expecting(self) -> Iterator[None]:
+        """A record will follow this block. The next write waits a moment for it, or it would lose a whole round."""
+        self._expected.add(arrival := self._loop.create_future())
+        try:
+            yield
+        finally:
+            self._expected.remove(arrival)
+            arrival.set_result(None)
 
     def note_unrecorded(self, refusal: Refusal) -> None:
         if not isinstance(refusal, NotWritten | Congested):
@@ -109,6 +122,8 @@ class Appender:
     async def _flush(self) -> None:
         try:
             while True:
+                if self._expected:
+                    await asyncio.wait(self._expected, timeout=GATHER_SECONDS)
                 records, waiters = self._records, self._waiters
                 self._records, self._waiters, self._waiting_bytes = [], [], 0
                 await self._write(records, waiters)

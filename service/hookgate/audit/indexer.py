@@ -20,7 +20,7 @@ from hookgate.audit.times import time_of_id
 from hookgate.model.errors import Conflict, HookgateError, StoreError
 from hookgate.model.record import RECORD_VERSION
 
-SLICE_RECORDS = 128
+SLICE_RECORDS = 48
 PAUSE_SECONDS = 0.01
 MAX_GENTLE_FULL_BATCHES = 8
 

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack, aclosing, asynccontextmanager, suppress
+from contextlib import AbstractContextManager, AsyncExitStack, aclosing, asynccontextmanager, suppress
 from typing import Any, Self, TypeVar
 
 import msgspec
@@ -89,6 +89,9 @@ class AuditLog:
     def append(self, record: Record) -> Awaitable[None]:
         """Sets the record's id and time at once, and resolves when it is durable. Raises StoreError or Overloaded."""
         return self._appender.append(record)
+
+    def expecting(self) -> AbstractContextManager[None]:
+        return self._appender.expecting()
 
     def note_unrecorded(self, refusal: Refusal) -> None:
         """Count an event that was refused with no record, so that reports show a gap. Never waits or raises."""

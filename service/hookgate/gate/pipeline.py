@@ -244,7 +244,8 @@ class Gate:
         # Made-up sessions must not get around the fair share of a store that is nearly full.
         if size := sum(len(entry.name) + len(entry.effects) for entry in to_remember if memory.is_new(entry)):
             self.audit.charge(caller, size)
-        await self.state.sessions.remember(caller.tenant, memory, to_remember)
+        with self.audit.expecting():
+            await self.state.sessions.remember(caller.tenant, memory, to_remember)
 
     async def _take_reports(self, assessment: Assessment, call: Call, caller: Caller) -> None:
         await asyncio.gather(*map(self._record, assessment.reports))
