@@ -11,6 +11,8 @@ from hookgate.model.facts import Question
 from hookgate.model.patterns import lazy_regex
 
 GIT_REVERTS = frozenset({"checkout", "restore", "rm"})
+SWITCHES = "switches"
+_MAX_REVISIONS = 4
 
 # These change neither the working tree nor what is staged, nor any local branch.
 _LOOKING = frozenset(
@@ -34,19 +36,31 @@ def git_questions(command: Command, commands: Sequence[Command]) -> list[Questio
     if not command.operands or not flags.isdisjoint(("--help", "--dry-run")):
         return []
     folder = reduce(lambda cwd, step: resolve(step, cwd), command.options.get("-C", ()), command.cwd)
-    question = _question(command, flags, folder, commands) if is_absolute(folder) else None
-    if question is None or flags & _ELSEWHERE or any(name.startswith("GIT_") for name in command.env):
+    if not is_absolute(folder) or flags & _ELSEWHERE or any(name.startswith("GIT_") for name in command.env):
         return []
+    question = _question(command, flags, folder, commands)
+    reverts = question is not None and question.kind == "revert"
     if "git" in command.wrappers:  # As under `git submodule foreach`.
-        return [Question("revert", folder, options=("in-submodules", "maybe"))] if question.kind == "revert" else []
+        return [Question("revert", folder, options=("in-submodules", "maybe"))] if reverts else []
     is_plain = all(map(_IDLE_SETTING.match, command.options.get("-c", ()))) and "xargs" not in command.wrappers
-    is_plain &= _IN_EACH_FOLDER.isdisjoint(command.wrappers)
-    is_moved = question.kind == "branch" and question.revision
-    if is_plain and not command.partial and (is_moved or not flags & _UNTOLD):
-        return [question]
-    if question.kind != "revert":
+    is_plain &= _IN_EACH_FOLDER.isdisjoint(command.wrappers) and not command.partial
+    is_moved = question and question.kind == "branch" and question.revision
+    asked = [question] if question and is_plain and (is_moved or not flags & _UNTOLD) else []
+    if reverts:
+        return asked or [Question("revert", folder, options=("whole", "maybe"), revision="HEAD")]
+    return asked + (_switches(command, flags, folder) if is_plain else [])
+
+
+def _switches(command: Command, flags: set[str], folder: str) -> list[Question]:
+    """Checking out another commit's files replaces the ignored ones of the same names."""
+    name, *operands = command.operands
+    if name in ("checkout", "switch") or (name == "reset" and "--keep" in flags):
+        return [Question("revert", folder, (), (SWITCHES,), operands[0])] if len(operands) == 1 else []
+    if name not in ("merge", "rebase", "cherry-pick") or flags & {"--continue", "--quit"}:
         return []
-    return [Question("revert", folder, options=("whole", "maybe"), revision="HEAD")]
+    # These take only some of that commit's files.
+    revisions = [*command.options.get("--onto", ()), *operands] or ["@{upstream}"]
+    return [Question("revert", folder, (), (SWITCHES, "maybe"), revision) for revision in revisions[:_MAX_REVISIONS]]
 
 
 def _question(command: Command, flags: set[str], folder: str, commands: Sequence[Command]) -> Question | None:
@@ -55,8 +69,10 @@ def _question(command: Command, flags: set[str], folder: str, commands: Sequence
     revert = Question("revert", folder, tuple(operands))
     if name == "reset" and not flags.isdisjoint(("--hard", "--merge")):
         return Question("revert", folder, (), ("whole", "moves-branch"), "".join(operands[:1]) or "HEAD")
-    if name == "switch" and forced and "--force-create" not in flags:
-        return Question("revert", folder, (), ("whole",), "".join(operands[:1]) or "HEAD")
+    if name == "switch" and forced:
+        # The branch that it replaces is not looked at, so the answer must not excuse the call.
+        options = ["whole", *["maybe"] * ("--force-create" in flags)]
+        return Question("revert", folder, (), tuple(options), "".join(operands[:1]) or "HEAD")
     if moved := _moved_branch(command, forced):
         return Question("branch", folder, moved[:1], moved[:1], moved[1])
     if (name in _RESUMABLE and flags & {"--abort", "--skip"}) or (name == "apply" and "--reverse" in flags):

@@ -6,7 +6,7 @@ from posixpath import dirname
 
 from msgspec import Struct
 
-from hookgate.analysis.git_losses import GIT_REVERTS, git_questions, leaves_facts_true
+from hookgate.analysis.git_losses import GIT_REVERTS, SWITCHES, git_questions, leaves_facts_true
 from hookgate.analysis.paths import Zones, resolve
 from hookgate.model.effects import Effects, FileAccess
 from hookgate.model.facts import Question
@@ -37,10 +37,10 @@ def destructive_steps(
 ) -> list[Step]:
     """`edits` has the old text that the call itself holds, by file."""
     steps = list(_git_steps(effects, zones))
-    asking = {step.command for step in steps}
+    asking = {step.command for step in steps if SWITCHES not in step.question.options}
     changes = [(n, file) for n, file in enumerate(effects.files) if _replaces_content(file, effects, asking, edits)]
     if changes:
-        steps += _FileSteps(effects, zones, lists, changes, bool(steps)).all()
+        steps += _FileSteps(effects, zones, lists, changes, bool(asking)).all()
     return [*steps, *_database_steps(effects)]
 
 

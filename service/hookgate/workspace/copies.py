@@ -62,14 +62,14 @@ class Copy:
         known = self.manifest["files"]
         try:
             found = {path: os.lstat(path) for path in paths if path not in known or known[path]["if_missing"]}
-            size = sum(status.st_size for status in found.values())
             if not found:
                 return
-            with self._room_for(size) as data:
+            with self._room_for(sum(status.st_size for status in found.values())) as data:
                 entries = {path: self._entry(path, status, data, if_missing) for path, status in found.items()}
                 end = data.tell()
-            for folder in {folder for path in found for folder in folders_above(path)}:
-                self.manifest["folders"][folder] = stat.S_IMODE(os.stat(folder).st_mode)
+            modes = self.manifest["folders"]
+            above = {folder for path in found if os.path.dirname(path) not in modes for folder in folders_above(path)}
+            modes.update({folder: stat.S_IMODE(os.stat(folder).st_mode) for folder in above})
             known.update(entries)
             self.manifest["is_spare"] &= is_spare
             self._added(end)
@@ -112,8 +112,9 @@ class Copy:
         self._free = self._free - size if self._free >= size + _BLOCK_BYTES else make_room(copies, size)
         if self._free < 0 and self._limit <= MAX_COPY_BYTES:
             raise NotSaved(f"the last day's copies fill the {MAX_TOTAL_BYTES // 2**30} GiB that are kept")
-        for folder in (os.path.dirname(copies), copies, self.folder):
-            os.makedirs(folder, mode=0o700, exist_ok=True)
+        if self.is_empty:
+            for folder in (os.path.dirname(copies), copies, self.folder):
+                os.makedirs(folder, mode=0o700, exist_ok=True)
         return open(os.path.join(self.folder, DATA), "ab", opener=_privately)
 
     def _entry(self, path: str, status: os.stat_result, data: BinaryIO, if_missing: bool) -> Json:
@@ -123,7 +124,7 @@ class Copy:
         if not stat.S_ISREG(status.st_mode):
             return {**entry, "folder": True}
         offset = data.tell()
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             for chunk in chunks(file, status.st_size):
                 if time.monotonic() > self.deadline:
                     raise TooMuch("copying it takes too long")

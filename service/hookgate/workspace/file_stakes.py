@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import os
+import stat
 import time
 
 from hookgate.workspace.repository import Repository, Unknown, top_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping, Sequence
+    from collections.abc import Iterable, Iterator, Mapping, Sequence
     from typing import Any
 
 MAX_LOST = 10_000
 MAX_SPARE = 1000
 MAX_COMPARED_BYTES = 256 * 2**20
 
-_DATABASE = r"(?:\.(?:sqlite3?|db3?|duckdb|accdb|rdb|aof|ibd|mdf)(?:-wal)?|/pg_version|/wiredtiger)$"
-_CREDENTIALS = r"/(?:\.env\.[^/]+|id_(?:rsa|dsa|ecdsa|ed25519))$"
-_SAMPLE = r"(?:example|sample|template|dist|defaults?)[^/]*$"
+_DATABASE_KINDS = ("sqlite", "sqlite3", "db", "db3", "duckdb", "accdb", "rdb", "aof", "ibd", "mdf")
+_DATABASES = ("/pg_version", "/wiredtiger", *(f".{kind}{log}" for kind in _DATABASE_KINDS for log in ("", "-wal")))
+_KEYS = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
+_SAMPLES = ("example", "sample", "template", "dist", "default")
 _SQLITE_HEADER = b"SQLite format 3\0"
 # How much it matters that a file goes.
 WORK, SCRATCH, REBUILT = 2, 1, 0
@@ -36,6 +38,8 @@ class Stake:
         self.scratch: list[str] = []
         # Committed files and empty folders. A copy of these is a convenience.
         self.spare: list[str] = []
+        # Tracked files that git calls unchanged, and would remove or write anew.
+        self.rewritten: list[str] = []
         # What puts commits, stashes and staged changes back; see `Copy.add_history`.
         self.history: list[tuple[Repository, list[str], dict[str, Any]]] = []
         self.precious = ""
@@ -46,6 +50,8 @@ class Stake:
         self.is_superset = False
         # These files are only suspected to be at stake.
         self.is_guess = False
+        # The call is not aimed at these files, so a database or a credential file counts as any other.
+        self.is_incidental = False
 
 
 class FileStakes:
@@ -56,6 +62,7 @@ class FileStakes:
         self._deadline = deadline
         self._lists = {name: tuple(entry.lower() for entry in entries) for name, entries in lists.items()}
         self._repositories: dict[str, Repository | None] = {}
+        self._places: dict[str, int] = {}
         self._surveyed: set[str] = set()
         self._committed: set[str] = set()
         self._changed: set[str] = set()
@@ -66,14 +73,11 @@ class FileStakes:
 
     def survey(self, paths: Sequence[str]) -> None:
         """Learn what git knows of all these paths, with one look at each repository."""
-        by_top: dict[str, list[str]] = {}
-        for path in set(paths) - self._surveyed:
-            by_top.setdefault(top_of(path if is_folder(path) else os.path.dirname(path)), []).append(path)
-        self._surveyed.update(paths)
-        for top, below in by_top.items():
-            repository = self._repository(top)
+        new = set(paths) - self._surveyed
+        self._surveyed |= new
+        for repository, below in self._by_repository(new):
             try:
-                committed, changed = repository.committed(below) if repository else (set(), set())
+                committed, changed = repository.committed(below)
             except Unknown:  # Then nothing vouches for these files, and all are saved.
                 continue
             self._committed = self._committed | committed if self._committed else committed
@@ -109,23 +113,47 @@ class FileStakes:
                 others = [entry for entry in entries if entry.path not in committed or entry.is_dir()]
                 pending += [(entry.path, entry.is_dir(follow_symlinks=False), worth) for entry in others]
 
+    def converted(self, paths: Iterable[str]) -> set[str]:
+        """Those of these committed files whose very bytes git would not give back."""
+        found: set[str] = set()
+        for repository, below in self._by_repository(paths):
+            try:
+                found.update(repository.converted(below))
+            except (Unknown, OSError):
+                found.update(below)
+        return found
+
+    def _by_repository(self, paths: Iterable[str]) -> Iterator[tuple[Repository, list[str]]]:
+        by_top: dict[str, list[str]] = {}
+        tops: dict[str, str] = {}
+        for path in paths:
+            folder = path if is_folder(path) else os.path.dirname(path)
+            if folder not in tops:
+                tops[folder] = top_of(folder)
+            by_top.setdefault(tops[folder], []).append(path)
+        for top, below in by_top.items():
+            repository = self._repository(top)
+            if repository:
+                yield repository, below
+
     def precious(self, path: str, *, by_name: bool = False) -> str:
         """Whether a file is a `database`, holds `credentials` or is neither."""
-        import re
-
-        name = path.replace(os.sep, "/").lower()
+        spelled = path.replace(os.sep, "/").lower()
+        name = spelled.rpartition("/")[2]
         try:
-            if os.path.islink(path) or not os.path.getsize(path):
+            status = os.lstat(path)
+            if stat.S_ISLNK(status.st_mode) or not status.st_size:
                 return ""
-            if (name.endswith(self._list("secret_files")) or re.search(_CREDENTIALS, name)) and not (
-                re.search(_SAMPLE, name) or name.endswith(self._list("public_files"))
+            is_secret = spelled.endswith(self._list("secret_files")) or name in _KEYS or name[:-1].startswith(".env.")
+            if is_secret and not (
+                any(word in name for word in _SAMPLES) or spelled.endswith(self._list("public_files"))
             ):
                 return "credentials"
-            if re.search(_DATABASE, name):
-                return "" if name.endswith("/thumbs.db") else "database"
+            if spelled.endswith(_DATABASES):
+                return "" if name == "thumbs.db" else "database"
             if by_name:
                 return ""
-            with open(path, "rb") as file:
+            with open(path, "rb", buffering=0) as file:
                 return "database" if file.read(len(_SQLITE_HEADER)) == _SQLITE_HEADER else ""
         except OSError:
             return ""
@@ -167,11 +195,14 @@ class FileStakes:
 
     def _worth_of_place(self, path: str) -> int:
         """By the folders between the project and the path. Outside one, a folder's name vouches for nothing below."""
-        worth, project = WORK, self._project_of(path)
-        for folder in reversed(list(folders_above(path))):
-            if project and is_below(folder, project):
-                worth = self._worth(folder, worth)
-        return worth
+        place = os.path.dirname(path)
+        if place not in self._places:
+            worth, project = WORK, self._project_of(path)
+            for folder in reversed(list(folders_above(path))):
+                if project and is_below(folder, project):
+                    worth = self._worth(folder, worth)
+            self._places[place] = worth
+        return self._places[place]
 
     def _worth(self, folder: str, inherited: int) -> int:
         name = os.path.basename(folder).lower()
@@ -204,40 +235,58 @@ class FileStakes:
         return self._lists.get(name, ())
 
 
-def deleted_by(path: str, options: Sequence[str], skipped: Sequence[str], deadline: float) -> list[str]:
-    """What is there for a deletion to take. A search does not enter the `skipped` folders."""
-    found = _matches(path, options, skipped, deadline) if "pattern" in options else [path]
-    real = [with_real_folder(each) for each in found if os.path.lexists(each)]
-    return real if "recursive" in options else [each for each in real if not is_folder(each)]
+class Finder:
+    """Finds the files that deletions and writes reach, during one look. A search does not enter `skipped` folders."""
+
+    def __init__(self, skipped: Sequence[str], deadline: float) -> None:
+        self._skipped, self._deadline = skipped, deadline
+        self._real_folders: dict[str, str] = {}
+
+    def deleted_by(self, path: str, options: Sequence[str]) -> list[str]:
+        """What is there for a deletion to take."""
+        real = [self._with_real_folder(each) for each in self._meant(path, options) if os.path.lexists(each)]
+        return real if "recursive" in options else [each for each in real if not is_folder(each)]
+
+    def overwritten_by(self, path: str, sources: Sequence[str], options: Sequence[str]) -> list[str]:
+        """The files that are there for a write to replace, or for a copy of the `sources` to land on."""
+        if not ("pattern" in options or _may_exist(path)):
+            return []
+        origins = [found for source in sources for found in _matches(source, (), (), self._deadline)]
+        if origins and os.path.isdir(path):
+            pairs = [(origin, os.path.join(path, os.path.basename(origin))) for origin in origins]
+            pairs += [(origin, path) for origin in origins if os.path.isdir(origin)]  # As `cp -r a/. b` copies.
+        else:
+            by_name = {os.path.basename(origin): origin for origin in origins}
+            only = origins[0] if len(origins) == 1 else ""
+            pairs = [(by_name.get(os.path.basename(target), only), target) for target in self._meant(path, options)]
+            if origins and "pattern" in options:  # `cp a/* b` is named as a write to `b/*`.
+                pairs = [pair for pair in pairs if os.path.basename(pair[1]) in by_name or pair[1] == path]
+        replaced = []
+        for origin, target in pairs:  # Grows as folders are compared.
+            if time.monotonic() > self._deadline:
+                raise Unknown("the look took too long")
+            if not _may_exist(target):
+                continue
+            if os.path.isdir(target) and os.path.isdir(origin):
+                pairs += [(entry.path, os.path.join(target, entry.name)) for entry in entries_in(origin)]
+            elif not (origin and _same_content(origin, target)):
+                replaced.append(self._with_real_folder(target))
+                if ".." in target or os.path.islink(target):  # A write goes through a link, and a move replaces it.
+                    replaced.append(os.path.realpath(target))
+        return [each for each in dict.fromkeys(replaced) if os.path.lexists(each) and not is_folder(each)]
+
+    def _meant(self, path: str, options: Sequence[str]) -> list[str]:
+        return _matches(path, options, self._skipped, self._deadline) if "pattern" in options else [path]
+
+    def _with_real_folder(self, path: str) -> str:
+        folder, name = os.path.split(os.path.normpath(path))
+        if folder not in self._real_folders:
+            self._real_folders[folder] = os.path.realpath(folder)
+        return os.path.join(self._real_folders[folder], name)
 
 
-def overwritten_by(
-    path: str, sources: Sequence[str], options: Sequence[str], skipped: Sequence[str], deadline: float
-) -> list[str]:
-    """The files that are there for a write to replace, or for a copy of the `sources` to land on."""
-    origins = [found for source in sources for found in _matches(source, (), (), deadline)]
-    if origins and os.path.isdir(path):
-        pairs = [(origin, os.path.join(path, os.path.basename(origin))) for origin in origins]
-        pairs += [(origin, path) for origin in origins if os.path.isdir(origin)]  # As `cp -r a/. b` copies.
-    else:
-        by_name = {os.path.basename(origin): origin for origin in origins}
-        only = origins[0] if len(origins) == 1 else ""
-        targets = _matches(path, options, skipped, deadline) if "pattern" in options else [path]
-        pairs = [(by_name.get(os.path.basename(target), only), target) for target in targets]
-        if origins and "pattern" in options:  # `cp a/* b` is named as a write to `b/*`.
-            pairs = [pair for pair in pairs if os.path.basename(pair[1]) in by_name or pair[1] == path]
-    replaced = []
-    for origin, target in pairs:  # Grows as folders are compared.
-        if time.monotonic() > deadline:
-            raise Unknown("the look took too long")
-        if ".." not in target and not os.path.lexists(target):  # With `..`, its real path may be there.
-            continue
-        if os.path.isdir(target) and os.path.isdir(origin):
-            pairs += [(entry.path, os.path.join(target, entry.name)) for entry in entries_in(origin)]
-        elif not (origin and _same_content(origin, target)):
-            # A write goes through a link, and a move replaces it.
-            replaced += [with_real_folder(target), os.path.realpath(target)]
-    return [each for each in dict.fromkeys(replaced) if os.path.lexists(each) and not is_folder(each)]
+def _may_exist(path: str) -> bool:
+    return ".." in path or os.path.lexists(path)  # With `..`, its real path may be there.
 
 
 def _same_content(one: str, other: str) -> bool:
@@ -255,7 +304,7 @@ def _matches(pattern: str, options: Sequence[str], skipped: Sequence[str], deadl
     root, *parts = pattern.split("/")
     found, searching = [root + os.sep], "search" in options
     if not searching and set(pattern).isdisjoint("*?[("):
-        path = os.path.join(*found, *parts)
+        path = found[0] + os.sep.join(parts)
         return [path] if not parts or os.path.lexists(path) else []
     import fnmatch
     import re
@@ -314,11 +363,6 @@ def folders_above(path: str) -> Iterator[str]:
     while os.path.dirname(path) != path:
         path = os.path.dirname(path)
         yield path
-
-
-def with_real_folder(path: str) -> str:
-    folder, name = os.path.split(os.path.normpath(path))
-    return os.path.join(os.path.realpath(folder), name)
 
 
 def is_folder(path: str) -> bool:

@@ -32,6 +32,10 @@ def at_stake(question: dict[str, Any], files: FileStakes, deadline: float) -> St
         return removed_worktree(repository, names[0], files, deadline)
     if "in-submodules" in options:
         return _reverted_submodules(repository, names, deadline)
+    if "may-name-revision" in options and names and _is_revision(repository, names, "whole" in options):
+        revision, names = names[0], names[1:]
+    if not names and "whole" not in options:
+        return _switched(repository, revision, files)
     stake = reverted(repository, names, revision, options)
     if "removes" in options:
         submodules = list(_submodules(repository, names))
@@ -42,6 +46,35 @@ def at_stake(question: dict[str, Any], files: FileStakes, deadline: float) -> St
         stake.spare += pointers.intersection(stake.files)
         stake.files = [path for path in stake.files if path not in pointers]
     return stake
+
+
+def _switched(repository: Repository, revision: str, files: FileStakes) -> Stake:
+    """Unforced, git spares changed and untracked files. It takes an ignored one that is in its way for litter."""
+    stake, target = Stake(), revision and _target(repository, revision)
+    stake.is_incidental = True
+    if target:
+        added, stake.rewritten = _checked_out(repository, repository.commit("HEAD"), target, [])
+        obstacles = _obstacles(added)
+        files.survey(obstacles)
+        files.add(stake, obstacles)
+        stake.spare = []
+    return stake
+
+
+def _target(repository: Repository, revision: str) -> str:
+    return repository.commit(revision) or repository.on_a_remote(revision)
+
+
+def _checked_out(repository: Repository, old: str, new: str, pathspecs: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The files that going from one revision to the other adds, and those that it replaces or removes."""
+    if old == new:
+        return [], []
+    added, others = (repository.differences(old, new, f"--diff-filter={kind}", "--", *pathspecs) for kind in "Aa")
+    return [*map(repository.path, sorted(added))], [*map(repository.path, sorted(others))]
+
+
+def _obstacles(paths: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(obstacle_at, paths))))
 
 
 def _submodules(repository: Repository, pathspecs: Sequence[str]) -> Iterator[str]:
@@ -65,30 +98,33 @@ def _reverted_submodules(repository: Repository, pathspecs: Sequence[str], deadl
 def reverted(repository: Repository, pathspecs: Sequence[str], revision: str, options: Sequence[str]) -> Stake:
     """Files put back as `revision` has them, or with none as the index has them."""
     stake = Stake()
-    if "may-name-revision" in options and pathspecs and _is_revision(repository, pathspecs, "whole" in options):
-        revision, pathspecs = pathspecs[0], pathspecs[1:]
-    if not pathspecs and "whole" not in options:
-        return stake
     if "submodule.recurse" in repository.config and os.path.exists(repository.path(".gitmodules")):
         raise Unknown("the command also reaches submodules")
-    target = revision and (repository.commit(revision) or repository.on_a_remote(revision))
+    target = revision and _target(repository, revision)
     # It is not fetched yet, or is no commit. What differs from `HEAD` goes in any case.
     stake.is_guess = bool(revision and not target)
     stake.sweeping = len(pathspecs) not in range(1, MAX_NAMED_FILES + 1) or not all(
         _names_one_file(name, repository.folder) for name in pathspecs
     )
-    changes, _ = repository.status(pathspecs)
+    changes, tracked = repository.status(pathspecs)
     changes = [change for change in changes if revision or change.edited != "."]
     paths = [change.path for change in changes]
     head = repository.commit("HEAD") if revision != "HEAD" else target
-    if target and target != head:  # Its files replace untracked ones of the same names.
-        paths += map(repository.path, repository.differences(head, target, "--diff-filter=A", "--", *pathspecs))
-        if "moves-branch" in options:
-            _add_branch(stake, repository, repository.branch(), head, [repository.branch()], but=target)
-    obstacles = dict.fromkeys(filter(None, map(obstacle_at, paths)))
+    tree = target or (revision and repository.named(revision, "tree"))
+    if tree:
+        added, stake.rewritten = _checked_out(repository, head, tree, pathspecs)
+        paths += added  # They replace untracked files of the same names.
+    if "moves-branch" in options and head and target and target != head:
+        _add_branch(stake, repository, repository.branch(), head, [repository.branch()], but=target)
+    if "removes" in options:
+        paths += sorted(repository.stripped(tracked))
+    if "removes" in options or not stake.sweeping:
+        stake.rewritten = [path for path in tracked if os.path.isabs(path)]
+    obstacles = _obstacles(paths)
     stake.files = [path for obstacle in obstacles for path in everything_in(obstacle)]
+    present = set(obstacles)
     staged = [change for change in changes if revision and change.staged in "AMT"]
-    stake.work += [f"the staged {change.path}" for change in staged if change.path not in obstacles]
+    stake.work += [f"the staged {change.path}" for change in staged if change.path not in present]
     if staged:
         entries = [[change.mode, change.blob, os.path.relpath(change.path, repository.top)] for change in staged]
         stake.history.append((repository, [change.blob for change in staged], {"staged": entries}))

@@ -13,6 +13,7 @@
 The option `maybe` marks a loss that the gate only suspects. What is small is saved, and the answer is known only if
 that fails. With `unpacked`, what is copied is an archive or a folder, whose list of files may make the loss certain.
 With `partly`, the files are changed and not replaced, so a database or a credential file counts as any other.
+A `revert` with no `names` and without `whole` is an unforced switch to `revision`.
 """
 
 from __future__ import annotations

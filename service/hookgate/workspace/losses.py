@@ -11,12 +11,11 @@ from hookgate.workspace.file_stakes import (
     MAX_LOST,
     MAX_SPARE,
     FileStakes,
+    Finder,
     Stake,
-    deleted_by,
     entries_in,
     everything_in,
     is_below,
-    overwritten_by,
     short_name,
 )
 from hookgate.workspace.repository import Unknown
@@ -41,6 +40,7 @@ class Losses:
         self._state = os.path.realpath(state)
         self.copy = Copy(state, {"workspace": self._workspace, "cwd": os.path.realpath(cwd)})
         self.copy.is_batched = True
+        self._names: dict[str, None] = {}
 
     def answer(
         self, questions: list[Json], lists: Mapping[str, Sequence[str]], redirected: bool, deadline: float
@@ -49,13 +49,16 @@ class Losses:
         files = FileStakes(self._workspace, lists, deadline)
         # The copy has as long again as the look.
         self.copy.deadline = 2 * deadline - time.monotonic()
-        aims = [_aim(question, lists.get("generated_names", ()), deadline) for question in questions]
+        finder = Finder(lists.get("generated_names", ()), deadline)
+        aims = [_aim(question, finder, deadline) for question in questions]
         files.survey([path for targets, _ in aims for path in targets or ()])
         stakes = [_stake(question, *aim, files, redirected, deadline) for question, aim in zip(questions, aims)]
         answers = [self._answer(question, stake, files) for question, stake in zip(questions, stakes)]
+        _add_converted([stake for stake in stakes if stake], files)
         for stake, answer in zip(stakes, answers):
             if stake and (stake.files or stake.scratch or not self.copy.is_empty):
                 answer.update(self._save_spare(stake))
+        self.copy.manifest["names"] = list(self._names)
         self.copy.sync()  # If this fails, so does the hook, and the call is denied.
         return answers
 
@@ -98,7 +101,7 @@ class Losses:
             "known": True,
             "count": len(names),
             "names": _shown(names, MAX_NAMES),
-            "precious": "" if "partly" in question.get("options", ()) else precious,
+            "precious": "" if stake.is_incidental or "partly" in question.get("options", ()) else precious,
             "sweeping": stake.sweeping,
             "saved": bool(names) and not trouble,
             "trouble": _shown([trouble], 1)[0] if names else "",
@@ -119,9 +122,11 @@ class Losses:
 
     def _save_spare(self, stake: Stake) -> Json:
         """What costs little of the rest, so that an undo brings a folder back whole. Returns a guess's failure."""
+        if not (stake.is_guess or stake.scratch or stake.spare):
+            return {}
         guessed = _smallest(stake.files, MAX_LOST) if stake.is_guess else []
-        committed = [] if stake.is_superset or stake.is_guess or stake.spare[MAX_SPARE:] else stake.spare
-        for paths in (guessed, _smallest(stake.scratch, MAX_SPARE), _smallest(committed, MAX_SPARE)):
+        spare = [] if stake.is_superset else _smallest(_committed(stake), MAX_SPARE)
+        for paths in filter(None, (guessed, _smallest(stake.scratch, MAX_SPARE), spare)):
             names = [short_name(path, self._workspace) for path in paths]
             try:
                 self.copy.add_files(paths, is_spare=True, if_missing=stake.is_superset)
@@ -130,11 +135,23 @@ class Losses:
                     trouble = _shown([str(error)], 1)[0]
                     return {"known": True, "count": len(names), "names": _shown(names, MAX_NAMES), "trouble": trouble}
             else:
-                self._name(names if paths and paths[0] not in committed else [])
+                self._name([] if paths is spare else names)
         return {}
 
     def _name(self, names: list[str]) -> None:
-        self.copy.manifest["names"] = list(dict.fromkeys(self.copy.manifest["names"] + names))
+        self._names.update(dict.fromkeys(names))
+
+
+def _committed(stake: Stake) -> list[str]:
+    return [] if stake.is_guess or stake.spare[MAX_SPARE:] else stake.spare
+
+
+def _add_converted(stakes: list[Stake], files: FileStakes) -> None:
+    """No verdict rests on a file's line endings, but an undo should bring them back."""
+    tracked = [stake.rewritten + _committed(stake) for stake in stakes]
+    converted = files.converted(_smallest([path for paths in tracked for path in paths], MAX_SPARE))
+    for stake, paths in zip(stakes, tracked):
+        stake.scratch += converted.intersection(paths)
 
 
 def _smallest(paths: list[str], most: int) -> list[str]:
@@ -153,7 +170,7 @@ def _smallest(paths: list[str], most: int) -> list[str]:
     return sorted(sorted(chosen, key=lambda path: not sizes[path])[:most])
 
 
-def _aim(question: Json, skipped: Sequence[str], deadline: float) -> tuple[list[str] | None, bool]:
+def _aim(question: Json, finder: Finder, deadline: float) -> tuple[list[str] | None, bool]:
     """The paths that a deletion or a write reaches, and whether that is only a guess."""
     path, names, options = question["path"], question.get("names", ()), question.get("options", ())
     is_guess = "maybe" in options
@@ -167,9 +184,9 @@ def _aim(question: Json, skipped: Sequence[str], deadline: float) -> tuple[list[
         pass
     try:
         if question["kind"] == "delete" or "recursive" in options:
-            return deleted_by(path, options, skipped, deadline), is_guess
+            return finder.deleted_by(path, options), is_guess
         if question["kind"] == "overwrite" and "unpacked" not in options:
-            return overwritten_by(path, names, options, skipped, deadline), is_guess
+            return finder.overwritten_by(path, names, options), is_guess
     except _FAILURES:
         pass
     return None, is_guess
@@ -179,7 +196,7 @@ def _unpacked_over(folder: str, source: str, options: Sequence[str], deadline: f
     if not entries_in(folder):
         return []
     if os.path.isdir(source):
-        return overwritten_by(folder, [source], (), (), deadline)
+        return Finder((), deadline).overwritten_by(folder, [source], ())
     from hookgate.workspace.archives import replaced_by
 
     return replaced_by(source, folder, "flattens" in options, deadline)
@@ -209,7 +226,7 @@ def _file_stake(question: Json, targets: list[str], is_guess: bool, files: FileS
     stake.is_superset = question["kind"] == "delete" and (is_guess or "search" in options)
     files.add(stake, targets, with_history=not is_guess)
     if targets and "move" in options:  # An undo puts the old file in the moved one's place.
-        sources = deleted_by(question["names"][0], ("pattern", "recursive"), (), deadline)
+        sources = Finder((), deadline).deleted_by(question["names"][0], ("pattern", "recursive"))
         stake.scratch += islice((path for source in sources for path in everything_in(source)), MAX_SPARE)
     return stake
 

@@ -18,9 +18,9 @@ _ENVIRONMENT = {
     "GIT_ALLOW_PROTOCOL": "none",
     "LC_ALL": "C",
 }
+_READ_SETTINGS = r"^(filter|submodule|remote|branch)\.|^core\.autocrlf$"
+_LFS_POINTER = b"version https://git-lfs"
 _SETTINGS = ("core.fsmonitor=", "core.hooksPath=" + os.devnull)
-# `status` takes a file marked `assume-unchanged` or `skip-worktree` for unchanged.
-_UNWATCHED = "\0[a-zS] ([^\0]*)"
 
 
 class Unknown(Exception):
@@ -42,8 +42,11 @@ class Repository:
         self._deadline = deadline
         self._ignored: dict[str, bool] = {}
         self._settings = list(_SETTINGS)
-        self.top = os.path.realpath(self.text("rev-parse", "--show-toplevel"))
-        listed = self.text("config", "-z", "--get-regexp", r"^(filter|submodule|remote|branch)\.", may_fail=True)
+        finding_top = self.start("rev-parse", "--show-toplevel")
+        try:
+            listed = self.text("config", "-z", "--get-regexp", _READ_SETTINGS, may_fail=True)
+        finally:
+            self.top = os.path.realpath(_decoded(self.finish(finding_top)))
         self.config = {key: value for key, _, value in (item.partition("\n") for item in listed.split("\0"))}
         self._filters = {key.rpartition(".")[0] for key in self.config if key.startswith("filter.")}
         for name in self._filters:
@@ -79,15 +82,33 @@ class Repository:
         return output
 
     def text(self, *args: str, stdin: str = "", may_fail: bool = False) -> str:
-        output = os.fsdecode(self.finish(self.start(*args), os.fsencode(stdin), may_fail))
-        return output[:-1] if output.endswith("\n") else output
+        return _decoded(self.finish(self.start(*args), os.fsencode(stdin), may_fail))
 
     def commit(self, revision: str) -> str:
-        """The commit that `revision` names, or nothing."""
+        """The commit that `revision` names, or nothing. As for `checkout`, `A...B` is where the two have parted."""
+        one, dots, other = revision.partition("...")
+        if not dots or revision.startswith(":/"):
+            return self.named(revision, "commit")
+        ends = [self.named(end or "HEAD", "commit") for end in (one, other)]
+        return self.text("merge-base", *ends, may_fail=True) if all(ends) else ""
+
+    def named(self, revision: str, kind: str) -> str:
+        """The object of that kind which `revision` leads to, or nothing."""
         revision = "@{-1}" if revision == "-" else revision
         if revision.startswith("-"):
             raise Unknown("the revision looks like an option")
-        return self.text("rev-parse", "--quiet", "--verify", revision + "^{commit}", may_fail=True)
+        if ":" in revision:  # A suffix would be read as part of the path, or of the text to search for.
+            revision = self._object(revision)
+        return revision and self._object(f"{revision}^{{{kind}}}")
+
+    def _object(self, name: str) -> str:
+        try:
+            found = self.text("rev-parse", "--quiet", "--verify", name, may_fail=True)
+        except Unknown:
+            if "@{" not in name:
+                raise
+            return ""  # git dies where there is no such upstream, or the reflog is too short.
+        return found if found.isalnum() else ""  # It prints the ends of a range, though it fails on one.
 
     def on_a_remote(self, name: str) -> str:
         """The commit of a remote's branch of that name, from which `checkout` and `switch` would make a local one."""
@@ -96,37 +117,34 @@ class Repository:
     def branch(self) -> str:
         return self.text("symbolic-ref", "--quiet", "HEAD", may_fail=True)[len("refs/heads/") :]
 
-    def status(self, pathspecs: Sequence[str]) -> tuple[list[Change], str]:
-        """The tracked files that differ from `HEAD`, and git's listing of all tracked files."""
-        import re
-
+    def status(self, pathspecs: Sequence[str]) -> tuple[list[Change], list[str]]:
+        """The tracked files that differ from `HEAD`, and the paths of all that git watches."""
         listing = self.start("ls-files", "-z", "-v", "--full-name", "--", *(pathspecs or [":/"]))
         flags = ("--porcelain=v2", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=all")
         try:
-            status = self.start("status", *flags, "--", *pathspecs)
+            lines = self.text("status", *flags, "--", *pathspecs).split("\0")
         finally:
             listed = "\0" + os.fsdecode(self.finish(listing))
         changes = []
-        for line in os.fsdecode(self.finish(status)).split("\0"):
+        for line in lines:
             if line.startswith("1 "):
                 _, letters, _, _, mode, _, _, blob, name = line.split(" ", 8)
                 changes.append(Change(self.path(name), letters[0], letters[1], mode, blob))
             elif line.startswith("u "):
                 changes.append(Change(self.path(line.split(" ", 10)[10]), ".", "M"))
-        unwatched = map(self.path, re.findall(_UNWATCHED, listed))
-        return changes + [Change(path, ".", "M") for path in unwatched if os.path.lexists(path)], listed
+        unwatched = map(self.path, _unwatched(listed))
+        tracked = listed.replace("/", os.sep).replace("\0H ", "\0" + os.path.join(self.top, "")).split("\0")
+        return changes + [Change(path, ".", "M") for path in unwatched if os.path.lexists(path)], tracked
 
     def committed(self, paths: Sequence[str]) -> tuple[set[str], set[str]]:
         """The tracked files at or below `paths`: those that `HEAD` holds as they are, and the others."""
-        names = [os.path.relpath(path, self.top) for path in paths]
-        whole = len(names) > MAX_PATHSPECS or "." in names
-        changes, listed = self.status([] if whole else [":(top,literal)" + name for name in names])
-        changed = {change.path for change in changes}
-        tracked = listed.replace("/", os.sep).replace("\0H ", "\0" + os.path.join(self.top, "")).split("\0")
-        changed |= self._stripped(tracked)
+        names = [path[len(self.top) :].lstrip(os.sep) for path in paths]
+        whole = len(names) > MAX_PATHSPECS or "" in names
+        changes, tracked = self.status([] if whole else [":(top,literal)" + name for name in names])
+        changed = {change.path for change in changes} | self.stripped(tracked)
         return set(tracked) - changed, changed
 
-    def _stripped(self, paths: Iterable[str]) -> set[str]:
+    def stripped(self, paths: Iterable[str]) -> set[str]:
         """Those of which a filter commits only a part, as of a notebook with outputs. `status` calls them unchanged."""
         filters = self._filters - {"filter.lfs"}
         if not filters:
@@ -139,12 +157,30 @@ class Repository:
         held = self.text("cat-file", "--batch-check", stdin=blobs).split("\n")
         return {path for path, line in zip(found, held) if line.endswith(" missing")}
 
+    def converted(self, paths: Sequence[str]) -> list[str]:
+        """The tracked files that a checkout would give back with other bytes, such as other line endings."""
+        if paths and self.config.get("core.autocrlf", "false") == "false":
+            fields = self.text("check-attr", "-z", "--stdin", "--all", stdin="\0".join([*paths, ""])).split("\0")
+            paths = list(dict.fromkeys(fields[:-1:3]))
+        paths = [path for path in paths if "\n" not in path and os.path.isfile(path) and not os.path.islink(path)]
+        if not paths:
+            return []
+        names = [os.path.relpath(path, self.top).replace(os.sep, "/") for path in paths]
+        blobs = self.text("cat-file", "--batch-check=%(objectname)", stdin="".join(f":0:{name}\n" for name in names))
+        held = {path: f"{blob} {name}\n" for path, name, blob in zip(paths, names, blobs.split("\n")) if blob.isalnum()}
+        # The size that git would print is the one from before the conversion, so a mark parts the files.
+        mark = os.urandom(16).hex()
+        reading = self.start("cat-file", "--filters", "--batch=" + mark)
+        contents = self.finish(reading, os.fsencode("".join(held.values()))).split(mark.encode() + b"\n")[1:]
+        return [path for path, content in zip(held, contents) if not _gives_back(content[:-1], path)]
+
     def ignores(self, path: str) -> bool:
         if path not in self._ignored:
             self._ignored[path] = bool(self.text("check-ignore", "--stdin", "-z", stdin=path + "\0", may_fail=True))
         return self._ignored[path]
 
     def differences(self, old: str, new: str, *more: str) -> set[str]:
+        old = old or self.text("hash-object", "-t", "tree", "--stdin")  # A branch with no commit yet.
         names = self.text("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new, *more)
         return {name for name in names.split("\0") if name}
 
@@ -170,6 +206,24 @@ class Repository:
 
     def path(self, name: str) -> str:
         return os.path.normpath(os.path.join(self.top, name))
+
+
+def _decoded(output: bytes) -> str:
+    return os.fsdecode(output[:-1] if output.endswith(b"\n") else output)
+
+
+def _gives_back(content: bytes, path: str) -> bool:
+    """A file with plain line endings is in git as it is, whichever ones a checkout gives it."""
+    with open(path, "rb") as file:
+        own = file.read(len(content) + 1)
+    return content.startswith(_LFS_POINTER) or own in (content, content.replace(b"\r\n", b"\n"))
+
+
+def _unwatched(listed: str) -> list[str]:
+    """The files marked `assume-unchanged` or `skip-worktree`, which `status` takes for unchanged."""
+    if listed.count("\0H ") == listed.count("\0") - 1:
+        return []
+    return [line[2:] for line in listed.split("\0") if line[:1].islower() or line[:1] == "S"]
 
 
 def top_of(path: str) -> str:
