@@ -46,6 +46,8 @@ class Collector:
         # Each version that this call has written to a file: a write may fail or be skipped, so none replaces another.
         self.contents: dict[str, list[str]] = {}
         self._sorted_names: list[str] = []
+        # Where the data in all of a file's versions came from.
+        self.held: dict[str, dict[DataOrigin, None]] = {}
         # What it has left in a folder, under names that it does not tell.
         self.unpacked: dict[str, str] = {}
         # What each `/dev/fd/N` of a process substitution holds.
@@ -61,6 +63,8 @@ class Collector:
         self.shell_persists = False
         # The variables of the last command that had any, and the same as a policy sees them. Neither is changed.
         self.last_env: tuple[object, dict[str, str]] = (None, {})
+        # The programs that each pattern in a program's name stands for.
+        self.matched_programs: dict[str, list[str]] = {}
         self.git_settings: dict[str, str] = {}
         # The effects of redirects, which are opened before the command that they belong to is recorded.
         self.unclaimed: list[FileAccess | NetworkAccess] = []

@@ -5,7 +5,7 @@ Arguments and results are text that may hold unknown parts (see `unknowns`), so 
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import accumulate, chain
+from itertools import accumulate, chain, filterfalse, pairwise
 from posixpath import basename, dirname
 from urllib.parse import unquote
 
@@ -48,6 +48,10 @@ _MAX_PATH = 4096
 _MAX_LINKS = 64
 # So few are quicker to rule out all at once than by going up through a path's folders.
 _FEW_LINKS = 32
+# How many versions of a file are followed, and how many times the length of the first they may have in all.
+_FEW_VERSIONS, _MAX_VERSIONS = 4, 128
+_GROWTH, _SPARE_TEXT = 16, 32 * 1024
+_MAX_DOUBLED = 16 * 1024
 
 
 class Scope(Struct):
@@ -181,12 +185,27 @@ class Scope(Struct):
             sources.append(DataOrigin("environment", "*", self.command))
         if not (collector.contents or collector.unpacked):
             return collector.unknowns.add(f"$(< {path})", tuple(sources))
-        # One version at a time, since the earlier ones have been looked through before.
-        each = [collector.unknowns.sources((text,)) for text in dict.fromkeys(self.written_at(path))]
-        sources += dict.fromkeys(chain.from_iterable(each))
-        written = [text.removesuffix("\n") for text in collector.contents.get(self.through_links(path), ())]
-        collector.spend(sum(map(len, written)))
-        return "\n".join([*with_text(written), collector.unknowns.add(f"$(< {path})", tuple(sources))])
+        sources += self.sources_at(path)
+        written = [text.removesuffix("\n") for text in self.versions(self.through_links(path))]
+        return "\n".join([*written, collector.unknowns.add(f"$(< {path})", tuple(sources))])
+
+    def versions(self, path: str, containing: str = "") -> Sequence[str]:
+        """The texts that this call has written to a resolved path.
+
+        A rewrite makes a new version out of all the earlier ones, so each can double the text. Past a bound the later
+        ones are folded, and the policy hears of it if they are run.
+        """
+        versions = self.collector.contents.get(path, ())
+        texts = with_text(text for text in dict.fromkeys(versions) if containing in text)
+        if 1 < len(texts) <= _MAX_VERSIONS:
+            # A text that the next one starts with says nothing more.
+            pairs = pairwise((*texts, ""))
+            texts = tuple(text for text, later in pairs if not later.startswith(text.removesuffix("\n") + "\n"))
+        size = sum(map(len, texts))
+        if len(texts) > _MAX_VERSIONS or (len(texts) > _FEW_VERSIONS and size > _SPARE_TEXT + _GROWTH * len(texts[0])):
+            texts = (texts[0], self.fold(()))
+        self.collector.spend(len(versions) + sum(map(len, texts)))
+        return texts
 
     def write(self, path: str, content: str | None = None, *, append: bool = False, recursive: bool = False) -> None:
         """Leave `content` out where nothing is known of it. A recursive write fills a folder, as unpacking does."""
@@ -230,14 +249,20 @@ class Scope(Struct):
             return self.write(path, content)
         path = self.through_links(path)
         versions = collector.contents.setdefault(path, [""])
-        versions[-1] += content
+        held, target = collector.held.setdefault(path, {}), collector.unknowns.spell(path)
+        sources = collector.unknowns.sources((content,))
+        # Adding a file's own text to it doubles it each time.
+        doubles = len(content) >= len(versions[-1]) > _MAX_DOUBLED and any(each.origin == target for each in sources)
+        versions[-1] += self.fold([content]) if doubles else content
         collector.spend(len(versions[-1]) // 64)
-        self.flow(content, "file", collector.unknowns.spell(path))
+        for source in filterfalse(held.__contains__, sources):
+            held[source] = None
+            collector.flow(source, "file", target, self.command)
         if path in collector.named_pipes:
             # Its readers, even those named earlier, get what is written now.
             collector.spend(8 * len(collector.effects.flows))
             for flow in [flow for flow in collector.effects.flows if flow.origin == path and flow.sink != "file"]:
-                for source in collector.unknowns.sources((content,)):
+                for source in sources:
                     collector.flow(source, flow.sink, flow.target, flow.command)
         return None
 
@@ -331,17 +356,18 @@ class Scope(Struct):
             path = resolve(links[head] + path[len(head) :], dirname(head))
         return path
 
-    def written_at(self, path: str) -> list[str]:
-        """What this call has put at `path`, below it, or in a folder that holds it."""
+    def sources_at(self, path: str) -> list[DataOrigin]:
+        """The sources of what this call has put at `path`, below it, or in a folder that holds it."""
         collector = self.collector
         path = self.through_links(path)
         stem, *pattern = _GLOB.split(path.replace(EVERYTHING, "*").replace(SELECTION, "*"), 1)
         below = stem if pattern else path.rstrip("/") + "/"
         names = dict.fromkeys((path, *collector.written_from(below)))
-        found = [text for name in names for text in collector.contents.get(name, ())]
+        found = [collector.held[name] for name in names if name in collector.held]
         holders = list(accumulate(path[:_MAX_PATH].split("/"), "{}/{}".format)) if collector.unpacked else []
-        collector.spend((sum(map(len, found)) + sum(map(len, holders))) // 8)
-        return found + [collector.unpacked[name] for name in holders if name in collector.unpacked]
+        collector.spend(sum(map(len, found)) + sum(map(len, holders)) // 8)
+        unpacked = collector.unknowns.sources(collector.unpacked.get(name, "") for name in holders)
+        return list(dict.fromkeys(chain(*found, unpacked)))
 
     def body_of(self, path: str) -> str | None:
         """The text that the shim has found in a file, by its resolved path. Asking for it has the shim look."""

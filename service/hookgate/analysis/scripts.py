@@ -67,9 +67,10 @@ def run_script(path: str, language: str, scope: Scope, run: Callable[[str], str]
         # The true body stands in for all that the session wrote, but does not tell that it was downloaded.
         versions = [effects for effects in versions if any(flow.earlier for flow in effects.flows)]
     bodies = [*found, *(collector.contents.get(target) or collector.tasks.get(path, []))]
-    if collector.contents or collector.unpacked:
+    if not bodies and (collector.contents or collector.unpacked):
         # What a pattern or an unpacked archive hides is known only by where it came from.
-        scope.flow("".join(scope.written_at(path)) if not bodies else "", "interpreter", runner)
+        for source in scope.sources_at(path):
+            collector.flow(source, "interpreter", runner, scope.command)
     versions = _readable_as(language, versions, path, scope)
     if not bodies and not run and language and (suffix := _suffix(path)) and _SUFFIXES.get(suffix) != language:
         # Had the session written it, it would not have been remembered as this language.

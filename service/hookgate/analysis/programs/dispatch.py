@@ -142,8 +142,9 @@ def _other_meanings(argv: list[str], scope: Scope) -> list[list[str]]:
     name = argv[0].rpartition("/")[2]
     if not name.strip("[") or len(name) > 32 or not any(mark in name for mark in "*?["):
         return []
-    scope.collector.spend(len(builtin().programs) * 16)
-    names = matching(builtin().programs, name)
+    if (names := scope.collector.matched_programs.get(name)) is None:
+        scope.collector.spend(len(builtin().programs) * 16)
+        names = scope.collector.matched_programs[name] = matching(builtin().programs, name)
     if not 0 < len(names) <= _MAX_MATCHES:
         scope.opaque("program", "The program's name is a pattern.", argv[0])
         return []

@@ -75,13 +75,16 @@ def _new_lines(command: re.Match[str], path: str, scope: Scope) -> list[str]:
         return []
     new = _unescaped(command["added"] or command["new"])
     old = _unescaped(command["old"] or "").removeprefix("^").removesuffix("$")
-    known = "\n".join([collector.scripts.get(path, ""), *collector.contents.get(path, ())]).splitlines()
+    if not old:
+        return [dedent(new)] if new else []
+    known = "\n".join([collector.scripts.get(path, ""), *scope.versions(path, old)]).splitlines()
     # A value that one line sets and another uses shows only in the whole text.
     known += [text for text in (collector.scripts.get(path), *collector.disk.earlier_texts(path)[:1]) if text]
     for effects in collector.remembered.get(path, ()):
         known += [shlex.join([each.program, *each.args]) for each in effects.commands]
-    collector.spend(sum(len(line) + line.count(old or "\n") * len(new) for line in known))
-    return [line.replace(old, new) for line in known if old and old in line] + ([dedent(new)] if new else [])
+    collector.spend(sum(len(line) + line.count(old) * len(new) for line in known))
+    changed = [line.replace(old, new) for line in known if old in line or line in collector.unknowns.folded]
+    return changed + ([dedent(new)] if new else [])
 
 
 def _unescaped(text: str) -> str:
