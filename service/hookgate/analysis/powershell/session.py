@@ -29,7 +29,10 @@ class Session(ABC):
         known: dict[str, Value] = {"true": "True", "false": "False", "null": None, "home": scope.home}
         known |= {"profile": profile, "psscriptroot": dirname(script), "pscommandpath": script, _FOLDER: scope.cwd}
         self.variables = ChainMap(known)
-        self.functions: dict[str, list[Block]] = {}
+        # The bodies that each name may have, by their text, oldest first.
+        self.functions: dict[str, dict[str, Block]] = {}
+        # A function may have been made read-only, so that defining it again fails.
+        self.may_lock_functions = False
         self.aliases: dict[str, str] = {}
         self.pushed_folders: list[Value] = []
         # For each open branch, what the variables that it assigns held before it.
