@@ -3,8 +3,10 @@
 import pytest
 
 from hookgate.analysis import analyse, work
+from hookgate.analysis.unknowns import Unknowns
+from hookgate.gate.assess import judge
 from hookgate.model.call import Call
-from tests.support.pack import CWD, HOME, rule_on
+from tests.support.pack import CWD, HOME, policy, rule_on
 
 SCRIPT = "cat > f.sh <<E\n" + "".join(f"echo key{n}=value\n" for n in range(20)) + "E\n"
 REWRITES = [
@@ -70,3 +72,71 @@ def test_a_pattern_in_place_of_a_program_is_looked_up_once(spent):
     analysis_of(repeated("[NOTE:] step #\n", 100))
 
     assert sum(characters > 1000 for characters in spent) <= 2
+
+
+def makefile_with(rules):
+    return analyse(Call("Write", {"file_path": "Makefile", "content": rules}, cwd=CWD, home=HOME))
+
+
+def run_in(language):
+    return lambda code: analysis_of(code, language)
+
+
+@pytest.mark.parametrize(
+    ("read", "piece"),
+    [
+        (run_in("js"), "const a# = fs.readFileSync('in/#.txt'); console.log(a#.length - other);\n"),
+        (run_in("js"), "const a# = fs.readFileSync('in/#.txt'); fs.appendFileSync('out.txt', row);\n"),
+        (makefile_with, "part#: folder#\n\tcc -o part# part#.c\nfolder#:\n\tmkdir out#\n"),
+        (run_in("powershell"), "function Save { param($a) $a | Out-File '#.txt' }\nSave a#\n"),
+        (run_in("powershell"), "if ($a#) { function Say { Write-Host $args } }\nSay a#\n"),
+    ],
+    ids=["printed reads", "logged reads", "targets with needs", "redefinitions", "one definition in many branches"],
+)
+def test_twice_the_code_takes_about_twice_the_work(read, piece, spent, monkeypatch):
+    gathered = Unknowns.gathered
+
+    def counted(self, text, seen):
+        sources = gathered(self, text, seen)
+        spent.extend([0] * len(sources))
+        return sources
+
+    monkeypatch.setattr(Unknowns, "gathered", counted)
+    costs = []
+    for times in (100, 200):
+        spent.clear()
+        read(repeated(piece, times))
+        costs.append(len(spent) + sum(spent) // 16)
+
+    assert costs[1] < 2.3 * costs[0]
+
+
+def test_more_reads_than_one_value_may_hold_are_judged():
+    code = repeated("console.log(fs.readFileSync('#.txt').length);\n", 5000)
+
+    assert len(analysis_of(code, "js").effects.flows) == 5000
+
+
+HARMFUL = "function Go { Remove-Item $args[0] -Recurse }\n"
+HARMLESS = "function Go { Write-Host # }\n"
+
+
+@pytest.mark.parametrize(
+    ("between", "is_stopped"),
+    [
+        (repeated(HARMLESS, 100), False),
+        (repeated(f"if ($a) {{ {HARMLESS} }}\n", 10), True),
+        (repeated(f"if ($a) {{ {HARMLESS} }}\n", 100), True),
+        (repeated(f"try {{ throw; {HARMLESS} }} catch {{}}\n", 10), True),
+        (repeated(f". {{ return; {HARMLESS} }}\n", 10), True),
+        (repeated(HARMLESS.replace("Go", "global:Go"), 10), True),
+        ("(Get-Command Go).Options = 'ReadOnly'\n" + repeated(HARMLESS, 10), True),
+        ("Set-Item function:Go -Options ReadOnly\n" + repeated(HARMLESS, 10), True),
+        (repeated(HARMLESS, 10) + HARMFUL, True),
+    ],
+    ids=range(9),
+)
+def test_a_powershell_function_is_forgotten_only_where_it_was_surely_replaced(between, is_stopped):
+    call = Call("code_execution", {"language": "powershell", "code": f"{HARMFUL}{between}Go /etc"}, cwd=CWD, home=HOME)
+
+    assert (judge(call, policy()).ruling.decision != "allow") == is_stopped

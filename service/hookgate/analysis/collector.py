@@ -37,7 +37,7 @@ class Collector:
         self.disk = disk or Disk()
         self.zones = zones
         self.runners = runners
-        self.spend, self.deadline = work.spend, work.deadline
+        self.spend, self.once, self.deadline = work.spend, work.once, work.deadline
         self.remembered = remembered
         self.scripts = scripts
         self.links = links
@@ -63,8 +63,6 @@ class Collector:
         self.shell_persists = False
         # The variables of the last command that had any, and the same as a policy sees them. Neither is changed.
         self.last_env: tuple[object, dict[str, str]] = (None, {})
-        # The programs that each pattern in a program's name stands for.
-        self.matched_programs: dict[str, list[str]] = {}
         self.git_settings: dict[str, str] = {}
         # The effects of redirects, which are opened before the command that they belong to is recorded.
         self.unclaimed: list[FileAccess | NetworkAccess] = []
@@ -75,6 +73,8 @@ class Collector:
         # The scripts that are running now, so that one which runs itself ends.
         self.running: set[str] = set()
         self._flows: set[tuple[DataOrigin, FlowSink, str, bool]] = set()
+        # The unknown parts whose data has reached each sink.
+        self._arrived: dict[tuple[FlowSink, str, bool], set[str]] = {}
         # How often code has been gone through again for another value, and the function calls made since that ran out.
         self.repeats = 0
         self.sketched: set[str] = set()
@@ -99,6 +99,17 @@ class Collector:
             flow = Flow(source.kind, source.origin, sink, target, credential, source.file, source.command, command)
             flow.picks += source.picks
             self.effects.flows.append(flow)
+
+    def flow_from(
+        self, data: str, sink: FlowSink, target: str, command: int, credential: bool = False
+    ) -> Sequence[DataOrigin]:
+        """Record where `data` came from, and return the sources of the parts that are new to this sink."""
+        if data.isascii():
+            return ()
+        sources = self.unknowns.gathered(data, self._arrived.setdefault((sink, target, credential), set()))
+        for source in sources:
+            self.flow(source, sink, target, command, credential)
+        return sources
 
     def show(self, output: str) -> None:
         """Note that the agent sees `output`."""

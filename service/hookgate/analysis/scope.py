@@ -5,7 +5,7 @@ Arguments and results are text that may hold unknown parts (see `unknowns`), so 
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import accumulate, chain, filterfalse, pairwise
+from itertools import accumulate, chain, pairwise
 from posixpath import basename, dirname
 from urllib.parse import unquote
 
@@ -249,20 +249,20 @@ class Scope(Struct):
             return self.write(path, content)
         path = self.through_links(path)
         versions = collector.contents.setdefault(path, [""])
-        held, target = collector.held.setdefault(path, {}), collector.unknowns.spell(path)
-        sources = collector.unknowns.sources((content,))
-        # Adding a file's own text to it doubles it each time.
-        doubles = len(content) >= len(versions[-1]) > _MAX_DOUBLED and any(each.origin == target for each in sources)
-        versions[-1] += self.fold([content]) if doubles else content
+        target = collector.unknowns.spell(path)
+        if len(content) >= len(versions[-1]) > _MAX_DOUBLED and any(
+            source.origin == target for source in collector.unknowns.sources((content,))
+        ):
+            content = self.fold([content])  # Adding a file's own text to it would double it each time.
+        versions[-1] += content
         collector.spend(len(versions[-1]) // 64)
-        for source in filterfalse(held.__contains__, sources):
-            held[source] = None
-            collector.flow(source, "file", target, self.command)
+        if sources := collector.flow_from(content, "file", target, self.command):
+            collector.held.setdefault(path, {}).update(dict.fromkeys(sources))
         if path in collector.named_pipes:
             # Its readers, even those named earlier, get what is written now.
             collector.spend(8 * len(collector.effects.flows))
             for flow in [flow for flow in collector.effects.flows if flow.origin == path and flow.sink != "file"]:
-                for source in sources:
+                for source in collector.unknowns.sources((content,)):
                     collector.flow(source, flow.sink, flow.target, flow.command)
         return None
 
@@ -375,7 +375,7 @@ class Scope(Struct):
         path = collector.disk.origins.get(path, path)
         if not self.remote and is_known(path):
             collector.disk.wanted[collector.unknowns.spell(path)] = None
-        return clean(collector.scripts[path]) if path in collector.scripts else None
+        return collector.once(0, clean, collector.scripts[path]) if path in collector.scripts else None
 
     def _carry_scripts(self, source: str, destination: str) -> None:
         collector = self.collector
@@ -447,9 +447,7 @@ class Scope(Struct):
         )
 
     def flow(self, data: str, sink: FlowSink, target: str, *, credential: bool = False) -> None:
-        if not data.isascii():
-            for source in self.collector.unknowns.sources((data,)):
-                self.collector.flow(source, sink, target, self.command, credential)
+        self.collector.flow_from(data, sink, target, self.command, credential)
 
     def note_code(self, language: str, code: str) -> None:
         """Record where text that is about to run came from, as far as it is not written out in the call."""

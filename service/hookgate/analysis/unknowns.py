@@ -51,8 +51,8 @@ class Unknown(Struct, gc=False):
     spelling: str
     sources: tuple[DataOrigin, ...]
     may_be_empty: bool = False
-    upstream: "Unknown | None" = None
-    """A part whose sources are this one's too. They are gathered when asked for, so a long pipeline stays linear."""
+    upstream: str = ""
+    """The parts whose sources are this one's too. They are gathered when asked for, so a long chain stays linear."""
 
 
 def clean(text: str) -> str:
@@ -71,18 +71,6 @@ def has_text(text: str) -> bool:
 
 def with_text(texts: Iterable[str]) -> tuple[str, ...]:
     return tuple(filter(_TEXT.search, texts))
-
-
-def _gathered(part: Unknown) -> tuple[DataOrigin, ...]:
-    if upstream := part.upstream:
-        sources = list(part.sources)
-        while upstream:
-            sources += upstream.sources
-            upstream = upstream.upstream
-        if len(sources) > _MAX_SOURCES:
-            raise TooLarge(_TOO_MANY)
-        part.sources, part.upstream = tuple(sources), None
-    return part.sources
 
 
 def _kept(answers: dict[str, T], text: str, answer: T) -> T:
@@ -141,8 +129,19 @@ class Unknowns:
         if text not in self._parts:
             return self.add(spelling, (source, *self.sources((text,))))
         mark = self.add(spelling, (source,))
-        self._parts[mark].upstream = self._parts[text]
+        self._parts[mark].upstream = text
         return mark
+
+    def add_lazily(self, spelling: str, made_from: Iterable[str]) -> str:
+        """A part that has the sources of `made_from`, at a cost that does not grow with their number."""
+        mark = self.add(spelling)
+        self._parts[mark].upstream = self.carriers(made_from)
+        return mark
+
+    def carriers(self, texts: Iterable[str]) -> str:
+        """The unknown parts of `texts` that have any source."""
+        marks = dict.fromkeys(UNKNOWN_PART.findall("".join(texts)))
+        return "".join(mark for mark in marks if (part := self._parts[mark]).sources or part.upstream)
 
     def sources(self, texts: Iterable[str]) -> tuple[DataOrigin, ...]:
         """Everything that the unknown parts of `texts` were made from."""
@@ -152,11 +151,26 @@ class Unknowns:
         marks = text if len(text) == 1 else "".join(UNKNOWN_PART.findall(text))
         if len(marks) == 1:
             part = self._parts[marks]
-            return _gathered(part) if part.upstream else part.sources
+            if part.upstream:
+                if len(gathered := self.gathered(marks, set())) > _MAX_SOURCES:
+                    raise TooLarge(_TOO_MANY)
+                part.sources, part.upstream = gathered, ""
+            return part.sources
         if (found := self._sources.get(marks)) is None:
-            each = map(_gathered, map(self._parts.__getitem__, dict.fromkeys(marks)))
-            found = _kept(self._sources, marks, tuple(dict.fromkeys(chain.from_iterable(each))))
+            found = _kept(self._sources, marks, self.gathered(marks, set()))
         return found
+
+    def gathered(self, text: str, seen: set[str]) -> tuple[DataOrigin, ...]:
+        """The sources of the parts that are not yet in `seen`. Each is visited once, however many were made from it."""
+        found: list[tuple[DataOrigin, ...]] = []
+        waiting = UNKNOWN_PART.findall(text)[::-1]
+        while waiting:
+            if (mark := waiting.pop()) not in seen:
+                part = self._parts[mark]
+                seen.add(mark)
+                found.append(part.sources)
+                waiting += part.upstream[::-1]
+        return tuple(dict.fromkeys(chain.from_iterable(found)))
 
     def shape(self, text: str) -> str:
         """The same for two texts that differ only in unknown parts of the same name and sources."""
@@ -170,7 +184,7 @@ class Unknowns:
 
     def _first_like(self, mark: str) -> str:
         part = self._parts[mark]
-        key = part.spelling, _gathered(part), part.may_be_empty
+        key = part.spelling, self.sources((mark,)), part.may_be_empty
         like = self._likes[mark] = mark if mark in self.folded else self._firsts.setdefault(key, mark)
         return like
 

@@ -1,9 +1,13 @@
 """The bound on analysis. It counts work and not time, so a call gets the same verdict under any load."""
 
+from collections.abc import Callable, Hashable
 from itertools import cycle
+from typing import Any, TypeVar
 
 from hookgate.model.errors import TooLarge
 from hookgate.model.limits import MAX_CODE_BYTES, check_deadline
+
+T = TypeVar("T")
 
 # Loops, functions and variables multiply text. These bound the total, far above what honest calls need.
 _STEPS = 200_000
@@ -15,7 +19,7 @@ _ROUND = range(_STEPS_BETWEEN_LOOKS)
 
 
 class Work:
-    __slots__ = ("_longest_code", "_since_look", "_steps", "_text_left", "deadline")
+    __slots__ = ("_done", "_longest_code", "_since_look", "_steps", "_text_left", "deadline")
 
     def __init__(self, deadline: float) -> None:
         """`deadline` is when nobody waits any more: it never decides how much is read."""
@@ -23,6 +27,15 @@ class Work:
         self._steps = self._longest_code = 0
         self._text_left = _TEXT
         self._since_look = cycle(_ROUND)
+        self._done: dict[Hashable, Any] = {}
+
+    def once(self, characters: int, compute: Callable[..., T], *texts: str) -> T:
+        """The result of a pure function, which is worked out and counted only the first time. Do not change it."""
+        if (key := (compute, texts)) not in self._done:
+            self.spend(characters)
+            self._done[key] = compute(*texts)
+        result: T = self._done[key]
+        return result
 
     def spend(self, characters: int = 0, is_code: bool = False) -> None:
         """Count one step, and the text that it handles, which may be code that is about to be read."""

@@ -137,7 +137,7 @@ class Scanner:
         size = sum(map(len, texts))
         self._scope.collector.spend(min(size, _MAX_TEXT) // 4)
         if not exact:
-            return self._scope.unknown("${value}", *texts)
+            return self._verbs.value_of(*texts)
         return "".join(texts) if size <= _MAX_TEXT else self._scope.fold(texts)
 
     def _assignment(self) -> Term:

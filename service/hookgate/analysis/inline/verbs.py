@@ -41,6 +41,7 @@ class Verbs:
     def __init__(self, language: str, scope: Scope) -> None:
         self._language = language
         self._scope = scope
+        self._unknowns = scope.collector.unknowns
         self._callee = Term()
         self._output: list[str] = []
         # Handles, callbacks and `$_` are not followed, so a variable with no known value may hold any input so far.
@@ -71,15 +72,19 @@ class Verbs:
             return term.text
         if term.items:
             self._scope.collector.spend(16 * len(term.items))
-            term.text = self._scope.unknown("${value}", *map(self.text, term.items))
+            term.text = self.value_of(*map(self.text, term.items))
             return term.text
-        return self._scope.unknown(f"${{{term.name.lstrip('$')}}}", "" if term.called else self._input)
+        return self._unknowns.add_lazily(f"${{{term.name.lstrip('$')}}}", () if term.called else (self._input,))
+
+    def value_of(self, *texts: str) -> str:
+        """Most values may hold all the input so far, and few reach a place where their sources count."""
+        return self._unknowns.add_lazily("${value}", texts)
 
     def data_of(self, *texts: str) -> str:
-        return self._scope.unknown("${value}", *texts) if self._scope.collector.unknowns.sources(texts) else ""
+        return self.value_of(*texts) if self._unknowns.carriers(texts) else ""
 
     def _arg(self, args: list[Term], index: int = 0) -> str:
-        return self.text(args[index]) if index < len(args) else self._scope.unknown("${value}", self._input)
+        return self.text(args[index]) if index < len(args) else self.value_of(self._input)
 
     def _option(self, args: list[Term], *keys: str) -> Term | None:
         return next((term for arg in args for term in (arg, *arg.items) if term.key in keys), None)
@@ -349,7 +354,7 @@ class Verbs:
         return _FIELD.sub(lambda _: self.text(next(following, Term()))[:4096], self._arg(args))
 
     def convert(self, args: list[Term]) -> str:
-        return self._scope.unknown("${value}", *map(self.text, args))
+        return self.value_of(*map(self.text, args))
 
     def join_paths(self, args: list[Term]) -> str:
         parts = [self.text(arg)[:4096] for arg in args[:32]]

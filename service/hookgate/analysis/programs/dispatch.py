@@ -142,13 +142,15 @@ def _other_meanings(argv: list[str], scope: Scope) -> list[list[str]]:
     name = argv[0].rpartition("/")[2]
     if not name.strip("[") or len(name) > 32 or not any(mark in name for mark in "*?["):
         return []
-    if (names := scope.collector.matched_programs.get(name)) is None:
-        scope.collector.spend(len(builtin().programs) * 16)
-        names = scope.collector.matched_programs[name] = matching(builtin().programs, name)
+    names = scope.collector.once(len(builtin().programs) * 16, _programs_like, name)
     if not 0 < len(names) <= _MAX_MATCHES:
         scope.opaque("program", "The program's name is a pattern.", argv[0])
         return []
     return [[each, *argv[1:]] for each in names if each != name]
+
+
+def _programs_like(pattern: str) -> list[str]:
+    return matching(builtin().programs, pattern)
 
 
 def _unknown_program(argv: list[str], call: Invocation) -> str:

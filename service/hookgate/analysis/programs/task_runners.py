@@ -25,8 +25,8 @@ def _run_tasks(call: Invocation, file: str, names: list[str]) -> str:
     # A task that the session wrote is judged as it stands now.
     found = scope.body_of(path) if any(f"{path}#{name}" in collector.remembered for name in names) else found
     bodies = [scope.stdin] if file == "-" else [*collector.contents.get(path, ()), found or ""]
-    collector.spend(sum(map(len, bodies)))
-    known = [tasks_in(path, body) for body in bodies if body]
+    collector.spend(len(bodies) * len(names))
+    known = [collector.once(len(body), tasks_in, basename(path), body) for body in bodies if body]
     output = ""
     for name in names:
         task = f"{path}#{name}"
