@@ -236,14 +236,17 @@ _is_one_setting(flow) if {
 # A script that parses the file itself takes its login from there, and often its address too.
 _configures_script(flow) if {
 	flow.target == ""
-	some login in input.flows
-	login.credential
-	login.file == flow.file
+	flow.file in _login_files
 }
 
 _configures_script(flow) if {
 	hosts.local(flow.target)
 	_is_from_script(flow)
+}
+
+_login_files contains flow.file if {
+	some flow in input.flows
+	flow.credential
 }
 
 # It may be one key that the script parsed out, so a person decides.
@@ -259,11 +262,11 @@ _is_from_script(flow) if {
 
 _is_on_command_line(flow) if _request(flow).url in input.commands[flow.command].args
 
-_request(flow) := [access |
-	some access in input.network
-	access.host == flow.target
-	access.command == flow.command
-][0]
+_request(flow) := _first_requests[[flow.target, flow.command]]
+
+_first_requests[key] := input.network[min(indexes)] if some key, indexes in _requests
+
+_requests[[access.host, access.command]] contains index if some index, access in input.network
 
 _is_private(flow) if {
 	file := input.files[flow.file]

@@ -197,12 +197,16 @@ _downloads_run[index] := flow if {
 # A script that asks only this machine, and also runs commands. One of its addresses may be a function's parameter.
 _tests_local_server(flow) if {
 	flow.origin_command == flow.command
-	some access in input.network
-	hosts.local(access.host)
+	_asks_only_this_machine
+}
+
+_asks_only_this_machine if {
 	every other in input.network {
 		other.method != ""
 		_is_local_or_unknown(other.host)
 	}
+	some access in input.network
+	hosts.local(access.host)
 }
 
 _is_local_or_unknown("")

@@ -107,14 +107,10 @@ _departures contains [sent, "text that could be a password"] if {
 	_is_stranger(sent.target)
 }
 
-_departures contains [{"target": flow.target, "network": index, "command": -1}, _cargo(flow)] if {
-	some flow in input.flows
-	flow.sink == "network"
-	not flow.credential
+_departures contains [{"target": access.host, "network": index, "command": -1}, cargo] if {
 	some index, access in input.network
-	access.host == flow.target
+	some cargo in _carried_by(access)
 	_reaches_stranger(access)
-	_could_hold_it(flow, access)
 }
 
 _departures contains [{"target": host, "network": -1, "command": action.command}, "the repository"] if {
@@ -150,17 +146,38 @@ _reaches_stranger(access) if {
 	not hosts.own(access.host)
 }
 
-_could_hold_it(flow, _) if {
+_carried_by(access) := _in_body[access.host] if access.sends
+
+_carried_by(access) := _in_address[access.host] if not access.sends
+
+# By host, so that no flow is paired with every request.
+_in_address[flow.target] contains _cargo(flow) if {
+	some flow in _outgoing
+	_could_hold_it(flow)
+}
+
+_in_body[host] contains cargo if {
+	some host, cargoes in _in_address
+	some cargo in cargoes
+}
+
+_in_body[flow.target] contains _cargo(flow) if {
+	some flow in _outgoing
+	flow.source == "command"
+}
+
+_outgoing := [flow |
+	some flow in input.flows
+	flow.sink == "network"
+	not flow.credential
+]
+
+_could_hold_it(flow) if {
 	flow.source in {"file", "decoded"}
 	not secret.plain(flow)
 }
 
-_could_hold_it(flow, _) if secret.sensitive(flow.origin)
-
-_could_hold_it(flow, access) if {
-	flow.source == "command"
-	access.sends
-}
+_could_hold_it(flow) if secret.sensitive(flow.origin)
 
 _cargo(flow) := "a file" if flow.source == "file"
 
