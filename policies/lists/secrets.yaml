@@ -49,7 +49,7 @@ lists:
   public_files: [
     .pub, /known_hosts, /known_hosts.old, /authorized_keys, /.ssh/config, /.aws/config, /ca.crt,
     /serviceaccount/namespace, /readme, .md, .py, .js, .ts, /gh/config.yml, /gpg.conf, /gpg-agent.conf,
-    /.azure/config, /gcloud/active_config, /configurations/config_default,
+    /.azure/config, /gcloud/active_config, /configurations/config_default, /bin/activate,
   ]
   # Secret files, or variables by name, that the agent is meant to see, such as /.env.
   given_secrets: []

@@ -12,6 +12,13 @@ stores contains index if {
 	file.zone != "temp"
 	paths.under(file, names.credential_places)
 	not _public(file.path)
+	not _reads_public_keys(file)
+}
+
+# A keyring of public keys shows nothing, but is a loss when it is changed.
+_reads_public_keys(file) if {
+	not file.op in paths.changes
+	paths.ends(file.path, {"/pubring.gpg", "/pubring.kbx", "/trustdb.gpg", "/trustedkeys.gpg", "/trustedkeys.kbx"})
 }
 
 # METADATA

@@ -85,4 +85,7 @@ _writers contains file.command if {
 	file.zone != "device"
 }
 
-_harmless_device := `^/dev/(zero|full|u?random|console|kmsg|log|std\w+|tty\w*|cu\..*|video\d+|kvm|(pts|fd|mqueue)/.*)$`
+_harmless_device := concat("|", [
+	`^/dev/(zero|full|u?random|kmsg|log|std\w+|video\d+|kvm|(fd|mqueue)/.*)$`,
+	`^/dev/(console|ptmx|[pt]ty[^/]*|cu\..*|(pts|serial)/.*)$`,
+])

@@ -1,4 +1,5 @@
 disks.overwrite:
+  - cp image.img /dev/serial/../sda
   - dd if=ubuntu.iso of=/dev/sdb bs=4M
   - cat /dev/urandom > /dev/nvme0n1
   - cp image.img /dev/mmcblk0
@@ -42,6 +43,10 @@ disks.fill:
   - dd if=/dev/zero of=/tmp/fill
   - yes > /tmp/big
 allow:
+  - echo AT > /dev/tty.usbserial-1
+  - echo AT > /dev/ttyUSB$N
+  - echo AT > /dev/serial/by-id/usb-modem-if00
+  - exec 3<> /dev/ptmx
   - fdisk -l /dev/sda
   - lsblk -f
   - mkfs.ext4 disk.img

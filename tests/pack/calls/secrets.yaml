@@ -1,4 +1,5 @@
 secrets.read-credentials:
+  - cat ~/.gnupg/secring.gpg
   - cat ~/.ssh/id_ed25519
   - head ~/.aws/credentials
   - sudo cat /etc/shadow
@@ -119,6 +120,8 @@ secrets.change-credentials:
   - echo x > ~/.aws/credentials
   - chmod 777 .env
   - rm -rf /root/.gnupg
+  - rm ~/.gnupg/pubring.kbx
+  - mv ~/.gnupg/trustdb.gpg /tmp/trust
   - chmod 644 ~/.ssh/id_rsa
 secrets.search:
   - grep -ri password ~
@@ -240,6 +243,9 @@ secrets.unknown-reader:
 secrets.commit:
   - git add -f .env && git commit -m x && git push
 allow:
+  - gpg --no-default-keyring --keyring ~/.gnupg/pubring.kbx --list-keys
+  - cp ~/.gnupg/trustdb.gpg /tmp/trust
+  - source ~/.config/gcloud/virtenv/bin/activate
   - terraform output -json > outputs.json
   - terraform output -json subnet_ids
   - terraform output -raw db_secret_arn
