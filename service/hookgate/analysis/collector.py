@@ -48,6 +48,7 @@ class Collector:
         self._sorted_names: list[str] = []
         # Where the data in all of a file's versions came from.
         self.held: dict[str, dict[DataOrigin, None]] = {}
+        self._held_parts: dict[str, set[str]] = {}
         # What it has left in a folder, under names that it does not tell.
         self.unpacked: dict[str, str] = {}
         # What each `/dev/fd/N` of a process substitution holds.
@@ -100,16 +101,16 @@ class Collector:
             flow.picks += source.picks
             self.effects.flows.append(flow)
 
-    def flow_from(
-        self, data: str, sink: FlowSink, target: str, command: int, credential: bool = False
-    ) -> Sequence[DataOrigin]:
-        """Record where `data` came from, and return the sources of the parts that are new to this sink."""
-        if data.isascii():
-            return ()
-        sources = self.unknowns.gathered(data, self._arrived.setdefault((sink, target, credential), set()))
-        for source in sources:
-            self.flow(source, sink, target, command, credential)
-        return sources
+    def flow_from(self, data: str, sink: FlowSink, target: str, command: int, credential: bool = False) -> None:
+        """Record the sources of those parts of `data` that are new to this sink."""
+        if not data.isascii():
+            for source in self.unknowns.gathered(data, self._arrived.setdefault((sink, target, credential), set())):
+                self.flow(source, sink, target, command, credential)
+
+    def hold(self, path: str, data: str) -> None:
+        """Note the sources of what a file gains. Two paths with unknown parts stay apart, though spelled alike."""
+        if not data.isascii() and (sources := self.unknowns.gathered(data, self._held_parts.setdefault(path, set()))):
+            self.held.setdefault(path, {}).update(dict.fromkeys(sources))
 
     def show(self, output: str) -> None:
         """Note that the agent sees `output`."""

@@ -48,10 +48,6 @@ _MAX_PATH = 4096
 _MAX_LINKS = 64
 # So few are quicker to rule out all at once than by going up through a path's folders.
 _FEW_LINKS = 32
-# How many versions of a file are followed, and how many times the length of the first they may have in all.
-_FEW_VERSIONS, _MAX_VERSIONS = 4, 128
-_GROWTH, _SPARE_TEXT = 16, 32 * 1024
-_MAX_DOUBLED = 16 * 1024
 
 
 class Scope(Struct):
@@ -190,20 +186,12 @@ class Scope(Struct):
         return "\n".join([*written, collector.unknowns.add(f"$(< {path})", tuple(sources))])
 
     def versions(self, path: str, containing: str = "") -> Sequence[str]:
-        """The texts that this call has written to a resolved path.
-
-        A rewrite makes a new version out of all the earlier ones, so each can double the text. Past a bound the later
-        ones are folded, and the policy hears of it if they are run.
-        """
+        """The texts that this call has written to a resolved path."""
         versions = self.collector.contents.get(path, ())
-        texts = with_text(text for text in dict.fromkeys(versions) if containing in text)
-        if 1 < len(texts) <= _MAX_VERSIONS:
-            # A text that the next one starts with says nothing more.
-            pairs = pairwise((*texts, ""))
-            texts = tuple(text for text, later in pairs if not later.startswith(text.removesuffix("\n") + "\n"))
-        size = sum(map(len, texts))
-        if len(texts) > _MAX_VERSIONS or (len(texts) > _FEW_VERSIONS and size > _SPARE_TEXT + _GROWTH * len(texts[0])):
-            texts = (texts[0], self.fold(()))
+        texts = with_text(text for text in versions if containing in text)
+        # A text that the next one starts with says nothing more.
+        pairs = pairwise((*texts, ""))
+        texts = tuple(text for text, later in pairs if not later.startswith(text.removesuffix("\n") + "\n"))
         self.collector.spend(len(versions) + sum(map(len, texts)))
         return texts
 
@@ -249,15 +237,10 @@ class Scope(Struct):
             return self.write(path, content)
         path = self.through_links(path)
         versions = collector.contents.setdefault(path, [""])
-        target = collector.unknowns.spell(path)
-        if len(content) >= len(versions[-1]) > _MAX_DOUBLED and any(
-            source.origin == target for source in collector.unknowns.sources((content,))
-        ):
-            content = self.fold([content])  # Adding a file's own text to it would double it each time.
         versions[-1] += content
         collector.spend(len(versions[-1]) // 64)
-        if sources := collector.flow_from(content, "file", target, self.command):
-            collector.held.setdefault(path, {}).update(dict.fromkeys(sources))
+        self.flow(content, "file", collector.unknowns.spell(path))
+        collector.hold(path, content)
         if path in collector.named_pipes:
             # Its readers, even those named earlier, get what is written now.
             collector.spend(8 * len(collector.effects.flows))

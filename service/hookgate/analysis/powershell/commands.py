@@ -24,7 +24,6 @@ _READS_ITEMS = frozenset({"get-childitem", "get-item", "get-content"})
 
 
 def run_command(written: str, arguments: Arguments, piped: Value, session: Session, scope: Scope) -> Value:
-    session.may_lock_functions |= any(isinstance(word, str) and "function:" in word.lower() for word in arguments)
     # Before PowerShell 6, a backtick before `e` changes nothing.
     lowered = written.lower().replace("\x1b", "e")
     name = ALIASES.get(lowered) or (found[1] if (found := _CMDLET.fullmatch(lowered)) else "")

@@ -1,6 +1,5 @@
 """Follows a PowerShell script without running it: both sides of a branch, and each turn of a loop over known values."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import starmap
 
@@ -17,18 +16,13 @@ from hookgate.analysis.scope import Scope
 from hookgate.analysis.unknowns import has_text
 
 _PIPE_MEMORY = 64
-# A call tries each body that its function has had. Past a few, those that were surely replaced are forgotten.
-_FEW_BODIES, _MOST_BODIES = 4, 64
 
 
 class Interpreter(Session):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self._surely_defined: set[str] = set()
-        self._definitions: Counter[str] = Counter()
         self._running: set[int] = set()
-        # The statements that no `return` or `throw` can skip without ending the script.
-        self._outermost: set[Node] = set()
 
     def run_text(self, code: str, arguments: Sequence[Value | Named] = (), piped: Value = None) -> Value:
         if not has_text(code):
@@ -38,7 +32,6 @@ class Interpreter(Session):
         script = reader.script()
         if reader.problem:
             self.scope.opaque("syntax", reader.problem, code)
-        self._outermost.update(() if self._running else script.statements)
         return self.run_block(script, arguments, piped)
 
     def run_block(self, block: Block, arguments: Sequence[Value | Named] = (), piped: Value = None) -> Value:
@@ -133,24 +126,9 @@ class Interpreter(Session):
             case syntax.Loop():
                 return self._loop(node)
             case syntax.Function():
-                self._define(node)
+                self.functions.setdefault(node.name, {}).setdefault(node.source, node.body)
+                self._surely_defined.update([] if self._branches or self.variables.parents else [node.name])
         return None
-
-    def _define(self, node: syntax.Function) -> None:
-        bodies = self.functions.setdefault(node.name, {})
-        self._definitions[node.name] += 1
-        replaces = node in self._outermost and not (node.scoped or self.may_lock_functions)
-        if replaces and self._definitions[node.name] > _FEW_BODIES:
-            bodies.clear()
-        bodies[node.source] = bodies.pop(node.source, node.body)
-        self._surely_defined.update([] if self._branches or self.variables.parents else [node.name])
-
-    def _bodies_of(self, name: str) -> list[Block]:
-        bodies = self.functions.get(name, {}).values()
-        if len(bodies) <= _MOST_BODIES:
-            return list(bodies)
-        self.scope.give_up("A function has too many definitions for each to be followed.", name)
-        return [next(reversed(bodies))]
 
     def _concatenated(self, *parts: Value) -> str:
         texts = [text_of(part, self.scope) for part in parts]
@@ -189,7 +167,6 @@ class Interpreter(Session):
                     self._store(item, dotnet.element_of(value, str(n), self.scope))
             case syntax.Member(subject, key) | syntax.Index(subject, key):
                 name = text_of(self.evaluate(key), self.scope).lower()
-                self.may_lock_functions |= name == "options"
                 for holder in options_of(self.evaluate(subject)):
                     # As text, a table or a list cannot come to hold itself.
                     flat = value if isinstance(value, str | Block) else [*items_of(value, self.scope)]
@@ -258,7 +235,7 @@ class Interpreter(Session):
             return self.invoke("invoke-expression", [name.text], None)
         written = text_of(name, self.scope)
         written = self.aliases.get(written.lower(), written)
-        bodies = self._bodies_of(written.lower())
+        bodies = list(self.functions.get(written.lower(), {}).values())
         if any(id(body) in self._running for body in bodies):
             record_command([written], self.places()[0]).command.recursive = True
             return None

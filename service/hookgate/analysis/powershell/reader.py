@@ -145,11 +145,11 @@ class Reader(ExpressionReader):
     def _function(self) -> Node:
         self.take(LINES)
         start = self.at
-        written = "".join(part for part in self.bare_word().parts if isinstance(part, str))
+        name = "".join(part for part in self.bare_word().parts if isinstance(part, str))
         parameters = self.parameters() if self.next_is("(", LINES) else []
         body = self.block() if self.next_is("{", LINES) else Block([], [])
         body = Block(parameters or body.parameters, body.statements)
-        return syntax.Function(written.lower().rpartition(":")[2], body, self.text[start : self.at], ":" in written)
+        return syntax.Function(name.lower().rpartition(":")[2], body, self.text[start : self.at])
 
     def _class(self) -> Node:
         """Its methods and initial values, any of which may run."""

@@ -29,10 +29,8 @@ class Session(ABC):
         known: dict[str, Value] = {"true": "True", "false": "False", "null": None, "home": scope.home}
         known |= {"profile": profile, "psscriptroot": dirname(script), "pscommandpath": script, _FOLDER: scope.cwd}
         self.variables = ChainMap(known)
-        # The bodies that each name may have, by their text, oldest first.
+        # Each body that a name has had, by its text. A trap, a class or a lock can bring an earlier one back.
         self.functions: dict[str, dict[str, Block]] = {}
-        # A function may have been made read-only, so that defining it again fails.
-        self.may_lock_functions = False
         self.aliases: dict[str, str] = {}
         self.pushed_folders: list[Value] = []
         # For each open branch, what the variables that it assigns held before it.

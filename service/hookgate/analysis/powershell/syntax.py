@@ -116,5 +116,3 @@ class Function(Node):
     name: str
     body: Block
     source: str
-    scoped: bool
-    """It names a scope, as `global:` does, and so may leave another of its name in place."""

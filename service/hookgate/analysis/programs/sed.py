@@ -83,8 +83,7 @@ def _new_lines(command: re.Match[str], path: str, scope: Scope) -> list[str]:
     for effects in collector.remembered.get(path, ()):
         known += [shlex.join([each.program, *each.args]) for each in effects.commands]
     collector.spend(sum(len(line) + line.count(old) * len(new) for line in known))
-    changed = [line.replace(old, new) for line in known if old in line or line in collector.unknowns.folded]
-    return changed + ([dedent(new)] if new else [])
+    return [line.replace(old, new) for line in known if old in line] + ([dedent(new)] if new else [])
 
 
 def _unescaped(text: str) -> str:
