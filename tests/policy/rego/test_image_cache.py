@@ -1,6 +1,7 @@
 """Compiled plans on disk."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -57,6 +58,18 @@ print(json.dumps([program.evaluate("t/p", ["a"]), "hookgate.policy.rego.compiler
 def test_other_data_is_not_given_the_same_code_and_the_folder_stays_small(plan, folder):
     assert [answer(plan, n)[0] for n in range(20)] == list(range(20))
     assert len(list(folder.iterdir())) == image_cache.IMAGES_KEPT
+
+
+def test_a_policy_in_use_outlasts_any_number_of_drafts(plan, folder, monkeypatch):
+    answer(plan)
+    for draft in range(2, 2 + 2 * image_cache.IMAGES_KEPT):
+        for file in folder.iterdir():
+            os.utime(file, (0, file.stat().st_mtime - 60))
+        answer(plan, draft)
+        with monkeypatch.context() as patch:
+            patch.delattr(compiler, "compile_image")
+
+            assert answer(plan) == ANSWER
 
 
 def test_a_damaged_file_is_compiled_again(plan, folder):

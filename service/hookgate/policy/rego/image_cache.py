@@ -23,6 +23,8 @@ def cached_image(inputs: tuple[object, ...], build: Callable[[], bytes]) -> byte
     path = FOLDER / f"{_digest(inputs)}.image"
     with suppress(OSError), path.open("rb") as file:
         if file.read(4) == _checksum(packed := file.read()):
+            with suppress(OSError):
+                os.utime(path)  # The least recently used go first.
             return packed
     packed = build()
     with suppress(OSError):
