@@ -46,7 +46,8 @@ def any_world(gate, request):
     with ExitStack() as resources:
         live = World(server, resources.enter_context(tunnel(access)))
         agents = resources.enter_context(live.agents())
-        wait_until(lambda: httpx.get(f"{live.access.url}/readyz").is_success, 120, ignoring=httpx.TransportError)
+        ready = f"{live.access.url}/readyz"
+        wait_until(lambda: httpx.get(ready, verify=False).is_success, 120, ignoring=httpx.TransportError)
         try:
             yield live
         finally:

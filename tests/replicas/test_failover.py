@@ -7,7 +7,7 @@ from hookgate.audit.redis_journal import STREAM
 from hookgate.state.redis import PREFIX
 from tests.support.replicas import DEADLINE, SERVICE, Cluster, SentinelGroup, ask, is_in_step, running, running_replicas
 from tests.support.server import running_server
-from tests.support.services import RedisTls
+from tests.support.services import RedisTls, redis_program
 from tests.support.traffic import under_load
 from tests.support.waiting import wait_until
 
@@ -16,7 +16,9 @@ WINDOW_SECONDS = 1
 
 
 @pytest.fixture
-def tls(tmp_path):
+def tls(tmp_path, request):
+    redis_program()  # Its download needs the usual authorities.
+    request.getfixturevalue("one_authority")
     return RedisTls(tmp_path)
 
 

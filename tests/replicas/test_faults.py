@@ -22,7 +22,9 @@ HEAVY = "\n" + "ls a | wc; " * 80
 
 def stay_in_the_load_balancer(servers):
     return all(
-        httpx.get(server.url + path, timeout=60).is_success for server in servers for path in ("/readyz", "/healthz")
+        httpx.get(server.url + path, timeout=60, verify=False).is_success
+        for server in servers
+        for path in ("/readyz", "/healthz")
     )
 
 

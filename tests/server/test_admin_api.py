@@ -148,7 +148,7 @@ def test_a_hook_token_can_use_no_route_of_the_api(server):
     for method, path in routes:
         url = server.url + path.replace("{", "").replace("}", "")
         assert server.client("hook").request(method, url).status_code == 403, (method, path)
-        assert httpx.request(method, url).status_code == 401, (method, path)
+        assert httpx.request(method, url, verify=False).status_code == 401, (method, path)
 
 
 def test_an_admin_of_one_tenant_cannot_reach_another(server, name):

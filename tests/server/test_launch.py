@@ -20,8 +20,8 @@ from tests.support.waiting import free_port, wait_until
 
 
 def hook_on_new_connection(server, code):
-    headers = server.client("hook").headers
-    return httpx.post(f"{server.url}/v1/hooks/gemini/pre", json=gemini_event(code), headers=headers, timeout=60).json()
+    url, headers = f"{server.url}/v1/hooks/gemini/pre", server.client("hook").headers
+    return httpx.post(url, json=gemini_event(code), headers=headers, timeout=60, verify=False).json()
 
 
 def test_the_first_start_prints_a_request_that_is_denied_and_no_token(tmp_path):

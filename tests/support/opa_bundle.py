@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import httpx
 
 from hookgate.programs import find_opa
-from tests.support.services import LocalService, Service
+from tests.support.services import LocalService, Service, opa_answers
 from tests.support.waiting import free_port
 
 
@@ -14,6 +14,6 @@ def opa_serving(bundle, *options):
     address = f"127.0.0.1:{free_port()}"
     command = [find_opa(), "run", "--server", "--skip-version-check", "--addr", address, "--bundle", bundle.name]
     runner = LocalService([*command, *options], bundle.parent)
-    service = Service(runner, f"http://{address}", lambda url: httpx.get(f"{url}/health").is_success, httpx.HTTPError)
+    service = Service(runner, f"http://{address}", opa_answers, httpx.HTTPError)
     with service.running() as opa:
         yield opa

@@ -46,7 +46,7 @@ class Server:
                 self.store_args += self.args[index : index + 2]
         self._clients = {}
 
-    def start(self, verify=True):
+    def start(self, verify=False):
         self.log_file.parent.mkdir(parents=True, exist_ok=True)
         command = [sys.executable, "-m", "hookgate", "serve", "--data-dir", self.data_dir, "--port", str(self.port)]
         with self.log_file.open("ab") as log:
@@ -84,7 +84,7 @@ class Server:
         with _one_cli_at_a_time:
             if key not in self._clients:
                 headers = {"authorization": f"Bearer {self.token(role, *token_args)}"}
-                self._clients[key] = httpx.Client(base_url=self.url, headers=headers, timeout=60)
+                self._clients[key] = httpx.Client(base_url=self.url, headers=headers, timeout=60, verify=False)
         return self._clients[key]
 
     def hook(self, code, session="env_1", phase="pre", language="bash", client=None):

@@ -124,6 +124,10 @@ def redis_answers(url):
         return client.ping()
 
 
+def opa_answers(url):
+    return httpx.get(f"{url}/health", verify=False).is_success
+
+
 def _postgres_answers(url):
     with psycopg.connect(url, connect_timeout=5):
         return True
@@ -214,7 +218,7 @@ def opa_server():
         else:
             runner = LocalService([find_opa(), *arguments, f"127.0.0.1:{port}"], folder)
         url = f"http://127.0.0.1:{port}"
-        with Service(runner, url, lambda url: httpx.get(f"{url}/health").is_success, httpx.HTTPError).running() as opa:
+        with Service(runner, url, opa_answers, httpx.HTTPError).running() as opa:
             yield opa
 
 

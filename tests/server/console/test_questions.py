@@ -64,7 +64,7 @@ class Site(ExitStack):
         client = {"client_id": "console", "token_endpoint_auth_method": "none"}
         client["redirect_uris"] = [f"{servers[0].url}/console/oidc/callback"]
         self.enter_context(provider(port, [client], {"visitor": {"email": PERSON, "groups": ["sre"]}}))
-        wait_until(lambda: httpx.get(f"{self.issuer}/jwks").is_success, ignoring=httpx.TransportError)
+        wait_until(lambda: httpx.get(f"{self.issuer}/jwks", verify=False).is_success, ignoring=httpx.TransportError)
         return servers
 
     @staticmethod
