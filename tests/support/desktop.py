@@ -69,8 +69,14 @@ class Desktop:
         return started
 
     def close_apps(self):
+        """Until the window manager has let go, it would move a new window that took a closed one's id."""
+        from Xlib import X
+        from Xlib.display import Display
+
         self.apps.close()
-        wait_until(lambda: not self.active_title())
+        with closing(Display(self.variables["DISPLAY"])) as display:
+            root, managed = display.screen().root, display.get_atom("_NET_CLIENT_LIST")
+            wait_until(lambda: not root.get_full_property(managed, X.AnyPropertyType).value)
 
     def keys_down(self):
         from Xlib.display import Display
