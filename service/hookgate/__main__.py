@@ -17,9 +17,12 @@ def main() -> None:
 
         site.main()
     gc.set_threshold(10_000)  # Imports make many objects and next to no garbage.
-    from hookgate.cli import main as run
+    from hookgate.exiting import last_work
 
-    run(prog_name="hookgate", obj=begun)
+    with last_work():
+        from hookgate.cli import main as run
+
+        run(prog_name="hookgate", obj=begun)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import os
 import signal
 import threading
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, closing, suppress
+from contextlib import asynccontextmanager, closing, nullcontext, suppress
 from importlib.metadata import version
 from pathlib import Path
 from types import FrameType
@@ -15,6 +15,7 @@ from types import FrameType
 from hookgate.admin.administration import Administration
 from hookgate.admin.webhook import Webhooks
 from hookgate.analysis import analyse
+from hookgate.exiting import last_work
 from hookgate.gate.pipeline import JUDGING_SHARE, Gate
 from hookgate.gate.scheduler import Scheduler
 from hookgate.model.call import SERVER
@@ -88,7 +89,7 @@ async def open_worker(settings: ServerSettings, start: LivePolicy | Path) -> Asy
         start = LivePolicy(settings.policy, analyse, Policy.from_snapshot((start / LAST_GOOD_POLICY).read_bytes()))
     timeout = settings.gate.deadline * JUDGING_SHARE
     async with Administration.open(settings.store, settings.audit, timeout, start) as admin:
-        with closing(Scheduler()) as scheduler:
+        with last_work() if multiprocessing.parent_process() else nullcontext(), closing(Scheduler()) as scheduler:
             worker = Worker(Gate(admin.state, admin.audit, start, settings.gate, scheduler), admin, scratch)
             await worker.gate.prepare()
             _follow_signals(worker)
