@@ -333,7 +333,7 @@ async def test_an_altered_record_leaves_the_others_listed(store, log):
 
 
 async def test_an_id_finds_its_records_however_it_is_pasted(log):
-    session, leaked = secrets.token_urlsafe(48), "tulip-" + secrets.token_hex(3)
+    session, leaked = "ghp_" + secrets.token_hex(18), "tulip-" + secrets.token_hex(3)
     log.label = Redactor(log.fingerprint_key).text
     _, record_id = await write(log, call("a", session=log.label(session)), call("b", phase="post"))
 

@@ -42,6 +42,27 @@ def test_a_scheme_is_no_part_of_the_fingerprint(setting):
     assert redactor.text(setting.format(SECRET)) == setting.format(marker)
 
 
+@pytest.mark.parametrize(("size", "most_missed"), [(24, 30), (32, 15), (48, 5)])
+def test_nearly_every_random_word_is_hidden_with_nothing_to_mark_it(size, most_missed):
+    rng, redactor = random.Random(size), Redactor(b"key")
+    words = [base64.urlsafe_b64encode(rng.randbytes(size)).decode().rstrip("=") for _ in range(1000)]
+
+    assert sum(word[2:] in redactor.text(word) for word in words) <= most_missed
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "rm -" + "rRfR" * 8 + " /srv",
+        "cmake -DCMAKE_OSX_ARCHITECTURES=arm64 -DPython3_FIND_VIRTUALENV=ONLY -XX:MaxRAMPercentage=75",
+        "xmlSecTransformAes256CbcGetKlass K8sPodStatusReasonValues readBlockZip64EndOfCentral",
+        "pwsh -EncodedCommand " + base64.b64encode("Remove-Item -Recurse C:/Users/x".encode("utf-16-le")).decode(),
+    ],
+)
+def test_long_options_names_and_encoded_commands_are_not_random(text):
+    assert Redactor(b"key").text(text) == text
+
+
 def test_the_fingerprint_depends_on_the_key():
     assert Redactor(b"one").fingerprint(b"x") != Redactor(b"two").fingerprint(b"x")
 

@@ -73,6 +73,7 @@ _ABOUT_ACCESS = re2.compile(
 _CLASSES = bytes(
     1 if chr(byte).islower() else 2 if chr(byte).isupper() else 3 if chr(byte).isdigit() else 0 for byte in range(256)
 )
+_SYLLABLES = re2.compile(rb"[A-Z]?[a-z]*[aeiou][a-z]*")
 _PUBLIC_PREFIXES = (b"sha1-", b"sha256-", b"sha384-", b"sha512-", b"H4sI", b"AAAA", b"REDACTED_", b"toolu_", b"call_")
 _IN_WORDS = re2.compile(rb"[a-z]+\d{0,2}(?:[_.-]+(?:[a-z]+\d{0,3}|[A-Z]+|[xX0]+|123\d*))+|AKIA\w*EXAMPLE")
 _STAND_IN = re2.compile(
@@ -114,12 +115,24 @@ def _card(match: Match, kind: str) -> Secret | None:
 
 
 def _random(match: Match, kind: str) -> Secret | None:
-    """A word that changes between capitals, small letters and digits more often than any name does."""
     word = match[1]
     if len(word) > 200 or word.startswith(_PUBLIC_PREFIXES) or not {1, 2} <= set(word.translate(_CLASSES)):
         return None
     # Base64 of a text may be a command on its way to a shell.
-    return Secret(*match.span(1), kind) if change_rate(word) > 0.27 and not decoded(word) else None
+    return Secret(*match.span(1), kind) if _is_jumbled(word) and not decoded(word) else None
+
+
+def _is_jumbled(word: bytes) -> bool:
+    """It changes between capitals, small letters and digits more often than a name, or nearly so and spells nothing."""
+    rate, size = change_rate(word), len(word)
+    if rate <= 0.18 or len(set(word)) < 14:
+        return False
+    # Base64 writes zero bytes, as of a command in UTF-16, with A.
+    return rate > 0.27 or (
+        word.count(b"A") < size / 6
+        and word.translate(_CLASSES).count(0) < size / 10
+        and sum(len(syllables) for syllables in _SYLLABLES.findall(word) if len(syllables) > 2) < 0.3 * size
+    )
 
 
 def change_rate(word: bytes) -> float:
@@ -176,8 +189,8 @@ LOOSE_SHAPES = [
     ),
     Detector(
         "secret",
-        r"""(?:^|[\s"'=:,(\[>])([\w+][\w+/-]{23,}=*)""",
+        r"""(?:^|[\s"'=:,(\[>])-{0,2}([\w+][\w+/-]{23,}=*)""",
         _random,
-        hint=MIXED,
+        hint=f"{MIXED}|[a-z][A-Z]+[a-z][A-Z]",
     ),
 ]
