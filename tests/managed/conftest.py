@@ -46,8 +46,7 @@ def any_world(gate, request):
     with ExitStack() as resources:
         live = World(server, resources.enter_context(tunnel(access)))
         agents = resources.enter_context(live.agents())
-        ready = f"{live.access.url}/readyz"
-        wait_until(lambda: httpx.get(ready, verify=False).is_success, 120, ignoring=httpx.TransportError)
+        wait_until(lambda: httpx.get(f"{live.access.url}/readyz").is_success, 120, ignoring=httpx.TransportError)
         try:
             yield live
         finally:
