@@ -6,8 +6,6 @@ from hookgate.model.errors import HookgateError
 from tests.support.hooks import generating_model
 from tests.support.mcp_servers import real_server
 
-pytestmark = pytest.mark.xdist_group("frameworks")
-
 REASON = "Denied by hookgate rule test-deny: Never."
 TEXTS = ("fine", "forbidden")
 NOTED = [("note", "allow"), ("note", "ran"), ("note", "deny")]

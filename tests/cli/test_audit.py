@@ -9,8 +9,6 @@ from hookgate.cli.options.audit import parse_size
 from tests.support.audit import json_lines
 from tests.support.server import run_cli, running_server
 
-pytestmark = pytest.mark.xdist_group("cli audit")
-
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):

@@ -7,8 +7,6 @@ from tests.support.hooks import ALL_HOSTS, Project, scripted_server
 from tests.support.server import run_cli, running_server
 from tests.support.waiting import free_port
 
-pytestmark = pytest.mark.xdist_group("doctor")
-
 URL = "https://gate.example.com"
 PRE = ("hookgate", "pre_tool_execution", 0)
 CLAUDE_HANDLER = ("hooks", "PreToolUse", 0, "hooks", 0)

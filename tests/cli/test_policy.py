@@ -8,8 +8,6 @@ import pytest
 from tests.support.policies import regex_rule, write_files
 from tests.support.server import run_cli, running_server
 
-pytestmark = pytest.mark.xdist_group("cli policy")
-
 
 def policy(*args, code=0):
     result = run_cli("policy", *args)

@@ -13,8 +13,6 @@ from tests.support.gate_policy import write_gate_policy
 from tests.support.server import run_cli, running_server
 from tests.support.waiting import free_port
 
-pytestmark = pytest.mark.xdist_group("clients")
-
 
 @pytest.fixture(scope="module", params=["embedded", "remote"])
 def client(request, tmp_path_factory):

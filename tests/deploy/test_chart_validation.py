@@ -15,8 +15,6 @@ from tests.support.containers import ROOT, bearer, run
 from tests.support.services import LocalService, Service
 from tests.support.waiting import free_port, wait_until
 
-pytestmark = pytest.mark.xdist_group("kube-apiserver")
-
 MODES = yaml.safe_load(Path(__file__).with_name("modes.yaml").read_text())
 STRICT_DRY_RUN = {"dryRun": "All", "fieldValidation": "Strict"}
 

@@ -21,8 +21,6 @@ from tests.support.server import run_cli
 from tests.support.services import LocalService, Service
 from tests.support.waiting import free_port, wait_until
 
-pytestmark = pytest.mark.xdist_group("compose")
-
 DASHBOARD = json.loads((ROOT / "deploy/grafana/dashboards/hookgate.json").read_text())
 
 

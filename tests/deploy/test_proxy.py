@@ -14,8 +14,6 @@ from tests.support.hooks import ALL_HOSTS, outcome, scripted_server, shell_event
 from tests.support.policies import write_files
 from tests.support.waiting import free_port, wait_until
 
-pytestmark = pytest.mark.xdist_group("proxy")
-
 
 def start_ingress(containers, upstream_port, **env):
     values = {"ingress": {"enabled": True, "host": "localhost", "tlsSecret": "tls", "timeoutSeconds": 2}}

@@ -9,8 +9,6 @@ import pytest
 from tests.support.server import run_cli
 from tests.support.waiting import wait_until
 
-pytestmark = pytest.mark.xdist_group("replicas as one")
-
 
 def verdict(server, code, session):
     event = {"tool": "Bash", "args": {"command": code}, "session": session}

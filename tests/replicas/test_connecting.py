@@ -15,8 +15,6 @@ from tests.support.server import run_cli
 from tests.support.services import RedisTls, redis_server
 from tests.support.waiting import free_port
 
-pytestmark = pytest.mark.xdist_group("connecting to redis")
-
 UNFIT = [
     ("maxmemory-policy", "allkeys-lru", "noeviction", "may evict records"),
     ("maxmemory-policy", "volatile-ttl", "noeviction", "may evict records"),

@@ -14,8 +14,6 @@ from tests.support.server import running_server
 from tests.support.traffic import kill, under_load
 from tests.support.waiting import wait_until
 
-pytestmark = pytest.mark.xdist_group("replica faults")
-
 # Calls that are slow to judge, so that one process can send ten times what a server can take.
 HEAVY = "\n" + "ls a | wc; " * 80
 

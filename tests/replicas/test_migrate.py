@@ -8,8 +8,6 @@ from tests.support.gate_policy import write_gate_policy
 from tests.support.server import run_cli, running_server
 from tests.support.services import redis_server
 
-pytestmark = pytest.mark.xdist_group("migrate")
-
 
 @pytest.fixture(scope="module")
 def machine(tmp_path_factory):

@@ -10,8 +10,6 @@ import pytest
 from tests.support.gate_policy import write_gate_policy
 from tests.support.server import run_cli, running_server
 
-pytestmark = pytest.mark.xdist_group("admin")
-
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):

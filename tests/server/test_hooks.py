@@ -15,8 +15,6 @@ from hookgate.state.tokens import TokenSpec, describe_token
 from tests.support.gate_policy import write_gate_policy
 from tests.support.server import gemini_event, running_server
 
-pytestmark = pytest.mark.xdist_group("hooks")
-
 PRE = "/v1/hooks/gemini/pre"
 GOOD = json.dumps(gemini_event("ls")).encode()
 CONFLICT = """package hookgate

@@ -15,8 +15,6 @@ from tests.support.gate_policy import write_gate_policy
 from tests.support.server import Server, gemini_event
 from tests.support.waiting import wait_until
 
-pytestmark = pytest.mark.xdist_group("limits")
-
 OPEN_FILES = 400
 PRIVATE_RULE = "rules: [{id: merger-files, decision: deny, reason: No., match: {command: '^merge'}}]"
 # Leaves the server's limit on open files low for good, as a container's can be.
