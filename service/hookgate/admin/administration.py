@@ -221,7 +221,8 @@ class Administration:
         stops = [stop for stop in await self.state.holds.stops() if stop.covers(tenant, session)]
         facts = memory.facts
         stop = stops[0] if stops else None
-        return SessionView(tenant, session, facts.tainted, facts.secrets, facts.hosts, list(memory.scripts), stop)
+        scripts = list({**memory.scripts.versions, **memory.put_off})
+        return SessionView(tenant, session, facts.tainted, facts.secrets, facts.hosts, scripts, stop)
 
     async def clear_session(self, actor: Caller, tenant: str, session: str) -> None:
         target = await self.target(actor, StopOrder(tenant, session))
