@@ -18,7 +18,7 @@ from hookgate.model.effects import Command, Effects, FileAccess
 _LEVEL, _LEVELS = "/<cwd>", 6
 RUN_FOLDER = _LEVEL * _LEVELS
 ARGUMENTS = ("<arg1>", "<arg2>", "<arg3>")
-_STAND_IN = re.compile(rf"((?>{_LEVEL})++)(?:/<arg([1-3])>)?|<arg([1-3])>")
+_STAND_IN = re.compile(rf"({_LEVEL}(?>{_LEVEL})*+(?:/<arg[1-3]>)?|<arg[1-3]>)")
 
 
 def append_effects(effects: Effects, more: Effects) -> None:
@@ -46,7 +46,10 @@ def replay(remembered: Effects, scope: Scope) -> str:
     collector, effects = scope.collector, scope.collector.effects
     stored = msgspec.json.encode(remembered).decode()
     collector.spend(len(stored))
-    rebased = msgspec.json.decode(_STAND_IN.sub(lambda found: _filled_in(found, scope), stored), type=Effects)
+    pieces = _STAND_IN.split(stored)
+    filled = {stand_in: _filled_in(stand_in, scope) for stand_in in set(pieces[1::2])}
+    pieces[1::2] = map(filled.__getitem__, pieces[1::2])
+    rebased = msgspec.json.decode("".join(pieces), type=Effects)
     rebased.opaque = [item for item in rebased.opaque if item.kind != "script"]
     first_command, first_file, first_flow = len(effects.commands), len(effects.files), len(effects.flows)
     append_effects(effects, rebased)
@@ -75,12 +78,12 @@ def replay(remembered: Effects, scope: Scope) -> str:
     return "".join(output)
 
 
-def _filled_in(stand_in: re.Match[str], scope: Scope) -> str:
-    levels, number = stand_in[1], stand_in[2] or stand_in[3]
+def _filled_in(stand_in: str, scope: Scope) -> str:
+    levels, number = stand_in.count(_LEVEL), stand_in.partition("<arg")[2][:1]
     text = "".join(scope.argv[int(number) :][:1]) if number else ""
     if levels:
         folder = scope.cwd
-        for _ in range(_LEVELS - len(levels) // len(_LEVEL)):
+        for _ in range(_LEVELS - levels):
             folder = dirname(folder)
         # An argument that was not given is left as a name, so that `rm -r "$1"` does not become the folder itself.
         text = replace(scope, cwd=folder).resolve(text or (f"${number}" if number else "."))
