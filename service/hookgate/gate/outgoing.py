@@ -90,8 +90,10 @@ def _described(kind: str, parcel: Parcel, catalogues: Sequence[Catalogue] = (), 
 
 def _is_named(value: bytes, text: str) -> bool:
     """It stands once, as the value of a field such as `token` or `client_secret`."""
-    before, *after = text.split(value.decode(errors="replace"), 2)
-    name = _NAME_BEFORE.search(before[-_LONGEST_NAME:]) if len(after) == 1 else None
+    secret = value.decode(errors="replace")
+    start = text.find(secret)
+    is_once = start >= 0 and text.find(secret, start + len(secret)) < 0
+    name = _NAME_BEFORE.search(text[max(0, start - _LONGEST_NAME) : start]) if is_once else None
     return bool(name and name[1].islower() and kind_of_name(name[1]))
 
 

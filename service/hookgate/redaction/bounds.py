@@ -1,7 +1,8 @@
 """Cut a redacted value down to what a record may hold."""
 
 from collections.abc import Callable
-from itertools import islice
+from io import BytesIO
+from itertools import accumulate, islice
 from typing import Any
 
 import re2
@@ -64,14 +65,22 @@ def _shorten_strings(value: Any, limit: int, describe: Callable[[str], str]) -> 
 
 def _shorten(text: str, limit: int) -> str:
     """Drop what pads a text before anything else: long runs, repeated lines, then comments, then the middle."""
-    if _PADDING.search(text.encode()):
-        text = _PADDING.sub(lambda run: run[1] or run[2] + b"[...]", text.encode()).decode()
-    if len(text) > limit:
-        lines = list(dict.fromkeys(text.split("\n")))
-        if sum(map(len, lines)) + len(lines) > limit:
-            lines = [line for line in lines if not line.lstrip().startswith("#")] or lines
-        text = "\n".join(_ends(line, max(_LINE_CHARS, limit // len(lines))) for line in lines)
-    return _ends(text, limit)
+    # As bytes and as lines, since one emoji makes every character of a string take four bytes.
+    data = _PADDING.sub(lambda run: run[1] or run[2] + b"[...]", text.encode())
+    if len(data) <= 4 * limit and len(text := data.decode()) <= limit:
+        return text
+    lines = list(dict.fromkeys(line.removesuffix(b"\n").decode() for line in BytesIO(data + b"\n")))
+    if sum(map(len, lines)) + len(lines) > limit:
+        lines = [line for line in lines if not line.lstrip().startswith("#")] or lines
+    longest = max(_LINE_CHARS, limit // len(lines))
+    lines = [_ends(line, longest) for line in lines]
+    lines[_enough(lines, limit) : -_enough(lines[::-1], limit)] = []
+    return _ends("\n".join(lines), limit)
+
+
+def _enough(lines: list[str], limit: int) -> int:
+    """How many of the first lines it takes to pass `limit`."""
+    return next((count for count, total in enumerate(accumulate(map(len, lines)), 1) if total > limit), len(lines))
 
 
 def _ends(text: str, limit: int) -> str:
