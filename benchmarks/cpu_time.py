@@ -13,34 +13,40 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks.mixes import MIXES, MixedCall
+from benchmarks.mixes import MIXES, MixedCall, recorded_calls
 
 ROOT = Path(__file__).parents[1]
 BATCH = 50
-# Runs under either commit: times each batch of calls that comes in on a line.
+# Runs under either commit: times each batch of calls that comes in on a line, and keeps each session's memory.
 TIMER = """
-import gc, json, sys, time
+import gc, json, msgspec, sys, time
 from hookgate.analysis import analyse
 from hookgate.model.call import Call, Caller
 from hookgate.model.policy_input import SessionFacts
 from hookgate.policy.live import LivePolicy
 from hookgate.policy.settings import PolicySettings
+from hookgate.state.sessions import Memory
 try:
     from hookgate.gate.assessor import Assessor, Job
-    assess = Assessor.assess
+    assess, recalled, learned = Assessor.assess, lambda memory: memory, "to_remember"
 except ImportError:
     from hookgate.gate.draft import Drafter as Assessor, Job
-    assess = Assessor.draft
+    assess, recalled, learned = Assessor.draft, lambda memory: memory.scripts.versions, "lessons"
+memories = {}
 assessor = Assessor(LivePolicy(PolicySettings(), analyse).current, bytes(32))
 assessor.warm_up()
 gc.freeze()
 for line in sys.stdin:
     times = []
     for call in json.loads(line):
-        job = Job(Call(host="gemini", **{"cwd": "/workspace", "home": "/root", **call}), Caller(), SessionFacts())
+        memory = memories.get(call["session"]) or Memory("", SessionFacts(call["session"]))
+        placed = Call(host="gemini", **{"cwd": "/workspace", "home": "/root", **call})
+        job = Job(placed, Caller(), memory.facts, recalled(memory))
         started = time.thread_time()
-        assess(assessor, job, float("inf"))
+        entries = getattr(assess(assessor, job, float("inf")), learned)
         times.append(time.thread_time() - started)
+        if entries:
+            memories[call["session"]] = memory.after(list(map(msgspec.msgpack.encode, entries)))
     print(json.dumps(times), flush=True)
 """
 
@@ -75,12 +81,14 @@ def timed(sources: list[Path], calls: list[MixedCall]) -> list[list[float]]:
 def main(data: Path, commit: str) -> None:
     archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True, check=True).stdout
     mixes = {name: mix(data) for name, mix in MIXES.items()}
+    # A script may be read only when it is run, which the mixes' shuffled order would partly hide.
+    mixes["in order"] = recorded_calls(data / "sessions.jsonl.gz")
     print(f"| Mix | Measure, in ms | Now | {commit} | Ratio |\n|---|---|---|---|---|")
     with TemporaryDirectory() as folder, tarfile.open(fileobj=io.BytesIO(archive)) as tar:
         tar.extractall(folder, filter="data")
         sources = [ROOT / "service", Path(folder, "service")]
         for name, calls in mixes.items():
-            others = [call for other in mixes.keys() - {name} for call in mixes[other]]
+            others = mixes["scripts" if name == "short" else "short"]
             both = timed(sources, calls)
             measures = {
                 "Mean": list(map(mean, both)),

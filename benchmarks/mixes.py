@@ -30,10 +30,15 @@ def short_calls(ordinary: Path) -> list[MixedCall]:
     return _shuffled([_call(row, row["group"], **_run(row["language"], row["code"])) for row in rows])
 
 
-def calls_with_scripts(sessions: Path) -> list[MixedCall]:
-    """The sessions' shell calls and script writes. One call in a hundred writes or runs a real file of this machine."""
+def recorded_calls(sessions: Path) -> list[MixedCall]:
+    """The sessions' shell calls and script writes, in order."""
     with gzip.open(sessions, "rt", encoding="utf-8") as lines:
-        recorded = _shuffled([call for row in map(json.loads, lines) for call in _recorded(row)])
+        return [call for row in map(json.loads, lines) for call in _recorded(row)]
+
+
+def calls_with_scripts(sessions: Path) -> list[MixedCall]:
+    """The recorded calls, where one call in a hundred writes or runs a real file of this machine."""
+    recorded = _shuffled(recorded_calls(sessions))
     python, shell = python_files(), shell_files()
     kinds = cycle(
         [(python, ".py", ""), (shell, ".sh", ""), (python, "", "python"), (python, ".py", ""), (shell, "", "bash")]
