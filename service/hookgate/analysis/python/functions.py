@@ -84,6 +84,7 @@ class Functions(Variables):
             + len(effects.network)
             + len(effects.opaque)
             + len(effects.actions)
+            + self.fed_again
         )
 
     def _bind_parameters(self, parameters: Node | None, args: list[Value], keywords: dict[str, Value]) -> None:

@@ -1,7 +1,7 @@
 """The library calls that are understood, by dotted name. `*.name` is a method of any object, and `name.*` a family."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Protocol
 
 from msgspec import Struct
@@ -18,6 +18,8 @@ class Interpreting(Protocol):
     module: Frame
     live: set[str]
     environment: str
+    fed: dict[Hashable, str]
+    fed_again: int
 
     def run(self, source: bytes, triggers: set[str]) -> Value: ...
     def call(self, callee: Value, args: list[Value], keywords: dict[str, Value]) -> Value: ...

@@ -1,5 +1,7 @@
 """What the code's names stand for, and which of them could lead to an effect."""
 
+from collections.abc import Hashable
+
 from tree_sitter import Node
 
 from hookgate.analysis.python import objects, searches
@@ -35,6 +37,10 @@ class Variables(Expressions):
         """The variables that were worked out from a search's findings."""
         self.environment = ""
         """The unknown that stands for any variable's value in a loop over the environment."""
+        self.fed: dict[Hashable, str] = {}
+        """What a process printed when it was written to."""
+        self.fed_again = 0
+        """How often such a write stood for a later one, which then recorded nothing and yet acted."""
         self._repeats = _REPEATS
         self._branches: list[dict[tuple[Frame, str], Value]] = []
 

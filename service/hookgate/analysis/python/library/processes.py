@@ -1,16 +1,20 @@
 """Calls that start or stop programs."""
 
 import re
+from collections.abc import Hashable
 
 from hookgate.analysis.python.objects import attribute, elements
 from hookgate.analysis.python.operations import is_literal
-from hookgate.analysis.python.registry import Invocation, acts, computes, watch, within
+from hookgate.analysis.python.registry import Interpreting, Invocation, acts, computes, watch, within
 from hookgate.analysis.python.values import Ref, Value, combinations, derived, one_of, text_of
 from hookgate.analysis.scope import Scope
-from hookgate.analysis.unknowns import EVERYTHING
+from hookgate.analysis.unknowns import EVERYTHING, UNKNOWN_PART
 
 PROCESS = "process()"
 RUNNING = "running()"
+
+# For a shell, or a program and its arguments.
+Line = str | tuple[str, ...]
 
 _EXEC_FORMS = ["l", "le", "lp", "lpe", "v", "ve", "vp", "vpe"]
 _NOTEBOOK_FIELD = re.compile(r"\{(\w{1,80})\}|\$(\w{1,80})")
@@ -80,7 +84,7 @@ def _start(call: Invocation, command: Value) -> Value:
     scope.background = scope.background or call.method == "Popen"
     if isinstance(command, list) and call.arg(None, "executable") is not None:
         command = [call.arg(None, "executable"), *command[1:]]
-    output = _output(command, scope)
+    output = "".join(_output(line, scope) for line in _lines(command, scope))
     if call.method == "check_output":
         return output
     if (stdout := call.arg(None, "stdout")) is not None:
@@ -90,10 +94,14 @@ def _start(call: Invocation, command: Value) -> Value:
     return Ref(PROCESS, output, fields={"args": command})
 
 
-def _output(command: Value, scope: Scope) -> str:
+def _lines(command: Value, scope: Scope) -> list[Line]:
     if not isinstance(command, list):
-        return scope.interpret("shell", text_of(command, scope))
-    return "".join(scope.run([text_of(word, scope) for word in words]) for words in combinations(command))
+        return [text_of(command, scope)]
+    return [tuple(text_of(word, scope) for word in words) for words in combinations(command)]
+
+
+def _output(line: Line, scope: Scope) -> str:
+    return scope.interpret("shell", line) if isinstance(line, str) else scope.run(line)
 
 
 @computes(within(PROCESS, "communicate stdin.write sendline"))
@@ -104,8 +112,43 @@ def _feed(call: Invocation) -> Value:
         process = process.owner
     output = call.callee.text
     if process and process.fields and call.arg(0, "input") is not None:
-        output = _output(process.fields["args"], call.scope.nested(call.text(0, "input")))
+        scope = call.scope.nested(call.text(0, "input"))
+        output = "".join(
+            _write_once(line, scope, call.interpreter) if call.method == "write" else _output(line, scope)
+            for line in _lines(process.fields["args"], scope)
+        )
     return [output, output]
+
+
+def _write_once(line: Line, scope: Scope, interpreter: Interpreting) -> str:
+    """A wrapper's attribute may hold every process so far, and each be sent every output so far. Most are alike."""
+    collector, fed = scope.collector, interpreter.fed
+    effects, commands = collector.effects, len(collector.effects.commands)
+    texts = scope.stdin, scope.cwd, *([line] if isinstance(line, str) else line)
+    collector.spend(sum(map(len, texts)) + len(scope.env))
+    # These stay the same only while nothing is recorded but one command for each write.
+    moment = commands - len(fed), *map(len, (effects.files, effects.network, effects.opaque, collector.decoded))
+    key = moment, type(line), scope.loop, tuple(scope.env.items()), *(_likeness(text, scope) for text in texts)
+    if key in fed:
+        interpreter.fed_again += 1
+        return fed[key]
+    output = _output(line, scope)
+    if len(effects.commands) > commands:
+        fed[key] = output
+    return output
+
+
+def _likeness(text: str, scope: Scope) -> Hashable:
+    """The same for two texts that differ only in which run of a command printed a part."""
+    if text.isascii():
+        return text
+    unknowns, commands = scope.collector.unknowns, scope.collector.effects.commands
+    parts: list[Hashable] = [*UNKNOWN_PART.split(text)]
+    for mark in UNKNOWN_PART.findall(text):
+        sources = unknowns.sources((mark,))
+        is_output = len(sources) == 1 and sources[0].kind == "command" and mark not in unknowns.folded
+        parts.append((unknowns.spell(mark), commands[sources[0].command].text) if is_output else unknowns.shape(mark))
+    return tuple(parts)
 
 
 @computes("sh.* git.*")
