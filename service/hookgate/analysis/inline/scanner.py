@@ -133,7 +133,7 @@ class Scanner:
         return term.name or term.text
 
     def _joined(self, terms: list[Term], exact: bool = True) -> str:
-        texts = [self._verbs.text(term) for term in terms]
+        texts = [*map(self._verbs.text if exact else self._verbs.data_in, terms)]
         size = sum(map(len, texts))
         self._scope.collector.spend(min(size, _MAX_TEXT) // 4)
         if not exact:

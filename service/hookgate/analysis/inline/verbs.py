@@ -72,13 +72,20 @@ class Verbs:
             return term.text
         if term.items:
             self._scope.collector.spend(16 * len(term.items))
-            term.text = self.value_of(*map(self.text, term.items))
+            term.text = self.value_of(*map(self.data_in, term.items))
             return term.text
         return self._unknowns.add_lazily(f"${{{term.name.lstrip('$')}}}", () if term.called else (self._input,))
 
+    def data_in(self, term: Term) -> str:
+        """Text with the sources of `text(term)`, for where no more is kept. It makes no unknown for a bare name."""
+        if term.text or term.items or not term.name:
+            return self.text(term)
+        return "" if term.called else self._input
+
     def value_of(self, *texts: str) -> str:
         """Most values may hold all the input so far, and few reach a place where their sources count."""
-        return self._unknowns.add_lazily("${value}", texts)
+        text = "".join(texts)
+        return self._unknowns.add("${value}") if text.isascii() else self._unknowns.add_lazily("${value}", (text,))
 
     def data_of(self, *texts: str) -> str:
         return self.value_of(*texts) if self._unknowns.carriers(texts) else ""
