@@ -9,7 +9,7 @@ from hookgate.analysis.powershell.commands import run_command
 from hookgate.analysis.powershell.reader import Reader
 from hookgate.analysis.powershell.session import Session
 from hookgate.analysis.powershell.syntax import Block, Node
-from hookgate.analysis.powershell.values import Item, Value, items_of, one_of, options_of, single, text_of, variations
+from hookgate.analysis.powershell.values import Item, OneOf, Value, items_of, one_of, options_of, single, text_of, variations
 from hookgate.analysis.programs.dispatch import record_command
 from hookgate.analysis.replay import ARGUMENTS as STAND_INS
 from hookgate.analysis.scope import Scope
@@ -66,6 +66,8 @@ class Interpreter(Session):
 
     def _each(self, compute: Callable[..., Value], *values: Value) -> Value:
         self.scope.collector.spend()
+        if OneOf not in map(type, values):
+            return compute(*values)
         return one_of(starmap(compute, variations(values)), self.scope)
 
     def evaluate(self, node: Node | None, piped: Value = None) -> Value:

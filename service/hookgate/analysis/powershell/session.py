@@ -47,8 +47,9 @@ class Session(ABC):
 
     def lookup(self, name: str) -> Value:
         name = _unscoped(name)
-        if name in self.variables:
-            return self.variables[name]
+        for variables in self.variables.maps:
+            if name in variables:
+                return variables[name]
         if name == "pwd":
             return self.folder
         if name.startswith("env:"):
