@@ -1,7 +1,7 @@
 """Attributes, items and calls of values that come from libraries."""
 
 from hookgate.analysis.python.operations import TESTS, as_setting, is_literal, item_of
-from hookgate.analysis.python.registry import ATTRIBUTES, Interpreting, Invocation, handler_for
+from hookgate.analysis.python.registry import ATTRIBUTES, TAKE_OPTIONS, Interpreting, Invocation, handler_for
 from hookgate.analysis.python.values import (
     Bound,
     Function,
@@ -181,7 +181,7 @@ def call_library(interpreter: Interpreting, callee: Ref, args: list[Value], keyw
     scope = interpreter.scope
     handler = handler_for(callee.name) or _unknown_call
     values = [*args, *keywords.values()] if keywords else args
-    if handler is _unknown_call or OneOf not in map(type, values):
+    if OneOf not in map(type, values) or handler is _unknown_call or (handler in TAKE_OPTIONS and not keywords):
         return handler(Invocation(interpreter, scope, callee, args, keywords))
     results = []
     for chosen in combinations(values):

@@ -65,6 +65,8 @@ class Invocation(Struct, eq=False):
 Handler = Callable[[Invocation], Value]
 
 HANDLERS: dict[str, Handler] = {}
+TAKE_OPTIONS: set[Handler] = set()
+"""The handlers that are called once with all the options of their arguments, and not once for each."""
 ROOTS: set[str] = set()
 """The modules and kinds of object that have handlers."""
 ATTRIBUTES: dict[str, Callable[[Scope, Ref], Value]] = {}
@@ -89,6 +91,11 @@ def acts(*names: str) -> Callable[[Handler], Handler]:
     for name in " ".join(names).split():
         watch(name)
     return computes(*names)
+
+
+def takes_options(handler: Handler) -> Handler:
+    TAKE_OPTIONS.add(handler)
+    return handler
 
 
 def watch(name: str) -> None:

@@ -1,9 +1,9 @@
 """Calls that read, write, move and delete files."""
 
 from hookgate.analysis.python.operations import PATH, is_literal
-from hookgate.analysis.python.registry import Invocation, acts, computes, within
+from hookgate.analysis.python.registry import Invocation, acts, computes, takes_options, within
 from hookgate.analysis.python.searches import one_search
-from hookgate.analysis.python.values import Ref, Value, carried, derived, text_of
+from hookgate.analysis.python.values import Ref, Value, carried, derived, options_of, text_of
 
 FILE = "open()"
 ARCHIVE = "archive()"
@@ -64,8 +64,10 @@ def _read(call: Invocation) -> Value:
 
 
 @computes(within(FILE, "write writelines truncate"))
+@takes_options
 def _write(call: Invocation) -> Value:
-    call.scope.write(call.callee.place, call.text(0, default=""), append=call.method != "truncate")
+    text = "".join([text_of(option, call.scope) for option in options_of(call.arg(0)) if option is not None])
+    call.scope.write(call.callee.place, text, append=call.method != "truncate")
     return None
 
 
