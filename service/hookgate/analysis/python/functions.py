@@ -104,8 +104,8 @@ class Functions(Variables):
     def _on_lambda(self, node: Node) -> Value:
         parameters = node.child_by_field_name("parameters")
         if parameters and self.source.find(b"(", parameters.start_byte, parameters.end_byte) >= 0:
-            self.evaluate(parameters)  # Defaults and annotations run when the function is defined.
-        self.field(node, "return_type")
+            self.run_only(parameters)  # Defaults and annotations run when the function is defined.
+        self.run_only(node.child_by_field_name("return_type"))
         function = Function(node, self.source, self.frame)
         self.functions.append(function)
         return function

@@ -91,7 +91,7 @@ class Interpreter(Functions):
         return None
 
     def _on_assignment(self, node: Node) -> Value:
-        self.field(node, "type")
+        self.run_only(node.child_by_field_name("type"))
         targets = []
         right: Node | None = node
         while right and right.type == "assignment":
@@ -185,7 +185,7 @@ class Interpreter(Functions):
     def _test(self, condition: Node | None) -> None:
         """Evaluate a condition. If it looks at what a search found, only some of that gets past."""
         self.saw_search = False
-        self.evaluate(condition)
+        self.run_only(condition)
         if condition and (
             self.saw_search or (self.from_search and self.from_search.intersection(self.words(condition)))
         ):

@@ -1,5 +1,6 @@
 """What the code's names stand for, and which of them could lead to an effect."""
 
+import re
 from collections.abc import Hashable
 
 from tree_sitter import Node
@@ -15,6 +16,9 @@ from hookgate.analysis.unknowns import is_known
 # How many bytes of code may be followed a second time, as further turns of loops and further calls of functions.
 _REPEATS = 64 * 1024
 _OVERDRAFT = 2**16
+# Without one of these, an expression calls nothing, defines nothing and binds no name.
+_MAY_ACT = re.compile(rb"(?s).\(|:=|for|lambda|yield")
+_LONGEST_IDLE = 300
 
 
 class Variables(Expressions):
@@ -41,6 +45,7 @@ class Variables(Expressions):
         """What a process printed when it was written to."""
         self.fed_again = 0
         """How often such a write stood for a later one, which then recorded nothing and yet acted."""
+        self._has_search = False
         self._repeats = _REPEATS
         self._branches: list[dict[tuple[Frame, str], Value]] = []
 
@@ -53,7 +58,7 @@ class Variables(Expressions):
                 return objects.top_level(name)
             frame = frame.parent
         value = frame.variables[name]
-        if searches.is_everything(value):
+        if self._has_search and searches.is_everything(value):
             self.saw_search = True
             return one_of(searches.narrowed(value, self.narrowing), self.scope) if self.narrowing else value
         if value is self.environment and searches.spares_secrets(self.narrowing):
@@ -68,6 +73,7 @@ class Variables(Expressions):
         if self._branches and (name in frame.variables or name in HANDLERS or name in TRIGGERS):
             self._branches[-1].setdefault((frame, name), frame.variables.get(name, Ref(name)))
         frame.variables[name] = value
+        self._has_search = self._has_search or searches.is_everything(value)
         if name not in self.live and not _is_inert(value):
             self.live.add(name)
 
@@ -90,6 +96,13 @@ class Variables(Expressions):
             if self._branches:
                 self._branches[-1].setdefault((frame, name), before)
         return rebound
+
+    def run_only(self, node: Node | None) -> None:
+        """Evaluate an expression whose value is not wanted."""
+        if node:
+            start, end = node.byte_range
+            if self._has_search or end - start > _LONGEST_IDLE or _MAY_ACT.search(self.source, start, end):
+                self.evaluate(node)
 
     def words(self, node: Node) -> list[str]:
         return words_in(self.source[node.start_byte : node.end_byte])
