@@ -59,6 +59,59 @@ def test_data_passes_between_the_shell_and_python(command, fact):
     assert fact in facts_of("bash", command)
 
 
+def test_a_write_is_judged_once_for_all_the_processes_that_are_alike():
+    start = "if x: p = subprocess.Popen(['cat'])\nif x: text = subprocess.check_output(['date'])\n"
+
+    commands = effects_of("python", start * 20 + "p.stdin.write(text)").commands
+
+    assert [command.stdin for command in commands if command.stdin] == ["$(date)"]
+
+
+@pytest.mark.parametrize(
+    ("program", "text", "between", "fact"),
+    [
+        ("'sh'", "rm a", "os.chdir('/b')", "delete /b/a"),
+        ("'sh'", "sh /f", "open('/f', 'w').write('rm /a')", "delete /a"),
+        ("['xargs', 'cat']", "/f", "os.symlink('/a', '/f')", "read /a"),
+    ],
+)
+def test_a_write_to_a_process_is_judged_again_once_anything_has_changed(program, text, between, fact):
+    write = f"p.stdin.write({text!r})"
+
+    assert fact in facts_of("python", f"p = subprocess.Popen({program})\n{write}\n{between}\n{write}")
+
+
+def test_each_output_that_a_process_shows_is_shown():
+    code = "p = subprocess.Popen('cat >&2')\na, b = [subprocess.check_output(['date']) for _ in (1, 2)]\n"
+    code += "p.stdin.write(a)\np.stdin.write(b)"
+
+    assert [command.prints for command in effects_of("python", code).commands if command.text == "date"] == [True] * 2
+
+
+def test_a_function_whose_write_was_judged_before_still_counts_as_acting():
+    send = "def send(text):\n    p.stdin.write(text)  # " + "x" * 2**17 + "\n    pass\n"
+    code = f"p = subprocess.Popen(['cat'])\n{send}p.stdin.write('a')\nsend('a')\nsend('b')"
+
+    assert "opaque unread" in facts_of("python", code)
+
+
+def test_every_option_of_a_text_is_written_in_one_go():
+    code = "text = 'ls;'\n" + "".join(f"if x: text = 'rm /{n};'\n" for n in range(20))
+    code += "open('/f', 'w').write(text)\nos.system('sh /f')"
+
+    assert sum(file.op == "write" for file in effects_of("python", code).files) == 2
+    assert {f"delete /{n}" for n in range(20)} <= facts_of("python", code)
+
+
+@pytest.mark.parametrize("place", ["if {}: pass", "x: {} = 1", "def f(a={}): pass", "def f() -> {}: pass"])
+@pytest.mark.parametrize(
+    ("expression", "after"),
+    [("os.remove('/a')", ""), ("[g := os.remove]", "g('/a')"), ("[0 for d['k'] in ['/a']]", "os.remove(d['k'])")],
+)
+def test_an_expression_whose_value_is_not_used_may_still_act(place, expression, after):
+    assert "delete /a" in facts_of("python", f"d = {{}}\n{place.format(expression)}\n{after}")
+
+
 def test_a_long_sum_is_not_too_deep():
     assert facts_of("python", "os.remove('/a'" + " + ''" * 3000 + ")") == {"delete /a"}
 

@@ -9,7 +9,17 @@ from hookgate.analysis.powershell.commands import run_command
 from hookgate.analysis.powershell.reader import Reader
 from hookgate.analysis.powershell.session import Session
 from hookgate.analysis.powershell.syntax import Block, Node
-from hookgate.analysis.powershell.values import Item, OneOf, Value, items_of, one_of, options_of, single, text_of, variations
+from hookgate.analysis.powershell.values import (
+    Item,
+    OneOf,
+    Value,
+    items_of,
+    one_of,
+    options_of,
+    single,
+    text_of,
+    variations,
+)
 from hookgate.analysis.programs.dispatch import record_command
 from hookgate.analysis.replay import ARGUMENTS as STAND_INS
 from hookgate.analysis.scope import Scope

@@ -18,6 +18,7 @@ _REPEATS = 64 * 1024
 _OVERDRAFT = 2**16
 # Without one of these, an expression calls nothing, defines nothing and binds no name.
 _MAY_ACT = re.compile(rb"(?s).\(|:=|for|lambda|yield")
+# A longer one may nest too deeply, which is refused wherever it stands.
 _LONGEST_IDLE = 300
 
 
@@ -46,6 +47,7 @@ class Variables(Expressions):
         self.fed_again = 0
         """How often such a write stood for a later one, which then recorded nothing and yet acted."""
         self._has_search = False
+        """Some name stands for a search's findings, so that merely to mention it counts."""
         self._repeats = _REPEATS
         self._branches: list[dict[tuple[Frame, str], Value]] = []
 
@@ -98,7 +100,7 @@ class Variables(Expressions):
         return rebound
 
     def run_only(self, node: Node | None) -> None:
-        """Evaluate an expression whose value is not wanted."""
+        """Evaluate an expression whose value is not wanted, unless it can do nothing."""
         if node:
             start, end = node.byte_range
             if self._has_search or end - start > _LONGEST_IDLE or _MAY_ACT.search(self.source, start, end):

@@ -127,13 +127,15 @@ def _write_once(line: Line, scope: Scope, interpreter: Interpreting) -> str:
     texts = scope.stdin, scope.cwd, *([line] if isinstance(line, str) else line)
     collector.spend(sum(map(len, texts)) + len(scope.env))
     # These stay the same only while nothing is recorded but one command for each write.
-    moment = commands - len(fed), *map(len, (effects.files, effects.network, effects.opaque, collector.decoded))
-    key = moment, type(line), scope.loop, tuple(scope.env.items()), *(_likeness(text, scope) for text in texts)
+    moment = commands - len(fed), len(effects.files), len(effects.network), len(effects.opaque), len(collector.decoded)
+    likenesses = [_likeness(text, scope) for text in texts]
+    key = moment, type(line), scope.loop, tuple(scope.env.items()), *likenesses
     if key in fed:
         interpreter.fed_again += 1
         return fed[key]
     output = _output(line, scope)
-    if len(effects.commands) > commands:
+    # One that has shown a command's output must show each other's too.
+    if len(effects.commands) > commands and likenesses == [_likeness(text, scope) for text in texts]:
         fed[key] = output
     return output
 
@@ -146,8 +148,11 @@ def _likeness(text: str, scope: Scope) -> Hashable:
     parts: list[Hashable] = [*UNKNOWN_PART.split(text)]
     for mark in UNKNOWN_PART.findall(text):
         sources = unknowns.sources((mark,))
-        is_output = len(sources) == 1 and sources[0].kind == "command" and mark not in unknowns.folded
-        parts.append((unknowns.spell(mark), commands[sources[0].command].text) if is_output else unknowns.shape(mark))
+        if len(sources) == 1 and sources[0].kind == "command" and mark not in unknowns.folded:
+            command = commands[sources[0].command]
+            parts.append((unknowns.spell(mark), command.text, command.prints))
+        else:
+            parts.append(unknowns.shape(mark))
     return tuple(parts)
 
 
