@@ -62,6 +62,8 @@ class Collector:
         # Shell functions that child shells inherit, and whether the shell lives on to run its functions later.
         self.exported_functions: dict[str, tuple[Any, ...]] = {}
         self.shell_persists = False
+        # The syntax of each shell text that has been read.
+        self.shell_scripts: dict[str, Any] = {}
         # The variables of the last command that had any, and the same as a policy sees them. Neither is changed.
         self.last_env: tuple[object, dict[str, str]] = (None, {})
         self.git_settings: dict[str, str] = {}

@@ -98,7 +98,7 @@ _SEARCHES = dict.fromkeys((EVERYTHING, SELECTION), "**")
 class Unknowns:
     """The unknown parts of one call."""
 
-    __slots__ = ("_firsts", "_likes", "_names", "_parts", "_shapes", "_sources", "folded")
+    __slots__ = ("_firsts", "_likes", "_names", "_parts", "_shapes", "_sources", "_spellings", "folded")
 
     def __init__(self) -> None:
         self._parts: _Table[Unknown] = _Table()
@@ -108,6 +108,7 @@ class Unknowns:
         self.folded: dict[str, Sequence[str]] = {}
         # Loops ask about the same few texts again and again.
         self._sources: dict[str, tuple[DataOrigin, ...]] = {}
+        self._spellings: dict[str, str] = {}
         self._shapes: dict[str, str] = {}
         self._likes: dict[str, str] = {}
         self._firsts: dict[tuple[str, tuple[DataOrigin, ...], bool], str] = {}
@@ -196,11 +197,14 @@ class Unknowns:
         """The text as a policy sees it, each unknown part under its name."""
         if text.isascii():
             return text
-        if text in self._names:
-            return self._names[text]
+        if spelling := self._spellings.get(text) or self._names.get(text):
+            return spelling
         pieces = _AT_MARKS.split(text)
         pieces[1::2] = map(self._names.__getitem__, pieces[1::2])
-        return "".join(pieces)
+        return _kept(self._spellings, text, "".join(pieces))
+
+    def spell_each(self, texts: Iterable[str]) -> list[str]:
+        return [text if text.isascii() else self.spell(text) for text in texts]
 
     def emptied(self, text: str) -> str:
         """The text if every variable in it were empty. Other unknown parts stay."""

@@ -121,20 +121,21 @@ def _table_name(program: str) -> str:
 
 
 def _spell_out(command: Command, scope: Scope) -> None:
-    collector, spell = scope.collector, scope.collector.unknowns.spell
+    collector = scope.collector
+    spell, spell_each = collector.unknowns.spell, collector.unknowns.spell_each
     if env := scope.env:
         if collector.last_env[0] is not env:
-            collector.last_env = env, dict(zip(map(spell, env), map(spell, env.values()), strict=True))
+            collector.last_env = env, dict(zip(spell_each(env), spell_each(env.values()), strict=True))
         command.env = collector.last_env[1]
     command.stdin, command.cwd = spell(command.stdin), spell(command.cwd)
     if not command.text.isascii():
         collector.spend(4 * len(command.text))
         command.partial = not is_known("".join(command.args))
         command.program, command.text = spell(command.program), spell(command.text)
-        command.args, command.flags = list(map(spell, command.args)), list(map(spell, command.flags))
-        command.operands = list(map(spell, command.operands))
+        command.args, command.flags = spell_each(command.args), spell_each(command.flags)
+        command.operands = spell_each(command.operands)
         if command.options:
-            command.options = {spell(flag): list(map(spell, values)) for flag, values in command.options.items()}
+            command.options = {spell(flag): spell_each(values) for flag, values in command.options.items()}
 
 
 def _other_meanings(argv: list[str], scope: Scope) -> list[list[str]]:

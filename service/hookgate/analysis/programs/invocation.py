@@ -68,10 +68,10 @@ class Invocation:
     def words(self) -> Words:
         """The arguments as the catalogue's conditions see them, with unknown parts spelled out."""
         scope, operands, options, args = self.scope, self.operands, self.options, self.args
-        spell = scope.collector.unknowns.spell
+        spell, spell_each = scope.collector.unknowns.spell, scope.collector.unknowns.spell_each
         if not "".join(args).isascii():
-            operands, args = list(map(spell, operands)), list(map(spell, args))
-            options = {flag: list(map(spell, values)) for flag, values in options.items()}
+            operands, args = spell_each(operands), spell_each(args)
+            options = {flag: spell_each(values) for flag, values in options.items()}
         loose = self.loose and {n: flag for n, flag in self.loose.items() if n < len(operands) and n != self.separator}
         return Words(
             operands, self.flags, options, loose, args, scope.env, spell(scope.stdin), scope.wrappers, scope.cwd

@@ -60,8 +60,9 @@ def _start(argv: list[str], scope: Scope) -> Run:
 
 class _Interpreter(Shell):
     def run_code(self, code: str) -> None:
-        if not (script := self.scripts.get(code)):
-            script = self.scripts[code] = read_script(code, self.scope.collector.spend)
+        collector = self.scope.collector
+        if not (script := collector.shell_scripts.get(code)):
+            script = collector.shell_scripts[code] = read_script(code, collector.spend)
         if script.problem:
             self.scope.opaque("syntax", script.problem, code)
         self.run_in(script, script.tree)

@@ -21,8 +21,6 @@ class Shell(Expander, Struct, eq=False):
     descriptors: Descriptors
     script: Script
     reruns: Reruns
-    scripts: dict[str, Script] = {}
-    """Each text that has been read."""
     traps: list[tuple["Shell", str]] = []
     """Trap handlers run last, with the variables that the shell which set them ends with."""
     calls: list[str] = []
@@ -94,7 +92,6 @@ class Shell(Expander, Struct, eq=False):
             self.descriptors.copy(),
             self.script,
             self.reruns,
-            self.scripts,
             self.traps,
             self.calls,
             self.folders,

@@ -1,14 +1,13 @@
 """What a shell remembers between commands. After a branch, a variable may have any of several values."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
-from itertools import chain
+from itertools import chain, filterfalse
 
 from msgspec import Struct
 
 from hookgate.analysis.scope import Scope
 from hookgate.analysis.shell.syntax import Node, Script
-from hookgate.analysis.unknowns import is_known
+from hookgate.analysis.unknowns import UNKNOWN_PART, is_known
 
 # The folder and the positional parameters are kept as variables, under names that no script can assign.
 CWD = "."
@@ -18,7 +17,6 @@ TRACING = "-x"
 
 _MAX_VALUES = 6
 _MOST_VALUES = 64
-_WORD = re.compile(r"[^\s:,]+")
 _TAKEN_TO_CHANGE = (CWD, "OLDPWD", ARGUMENTS)
 
 # A scalar is an array of one. None is the value that the shell inherited, which is not known.
@@ -189,7 +187,8 @@ def _fewer(name: str, values: Sequence[Value], scope: Scope) -> tuple[Value, ...
 
 
 def _words(text: str) -> set[str]:
-    return set(filter(is_known, set(_WORD.findall(text))))
+    words = set(text.replace(":", " ").replace(",", " ").split())
+    return words if text.isascii() else set(filterfalse(UNKNOWN_PART.search, words))
 
 
 def blurred(name: str, values: Sequence[Value], unknown: Callable[..., str]) -> Value:
