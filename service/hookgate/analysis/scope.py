@@ -159,8 +159,8 @@ class Scope(Struct):
 
     # Files
 
-    def read(self, path: str, *, recursive: bool = False) -> str:
-        """Return the file's content."""
+    def read(self, path: str, *, recursive: bool = False, text: bool = True) -> str:
+        """Return the file's content. Without `text`, one unknown part that has all of its sources will do."""
         collector = self.collector
         path = self.resolve(path)
         if path in _NO_FILE:
@@ -182,7 +182,7 @@ class Scope(Struct):
         if not (collector.contents or collector.unpacked):
             return collector.unknowns.add(f"$(< {path})", tuple(sources))
         sources += self.sources_at(path)
-        written = [text.removesuffix("\n") for text in self.versions(self.through_links(path))]
+        written = [each.removesuffix("\n") for each in self.versions(self.through_links(path))] if text else []
         return "\n".join([*written, collector.unknowns.add(f"$(< {path})", tuple(sources))])
 
     def versions(self, path: str, containing: str = "") -> Sequence[str]:
@@ -332,8 +332,8 @@ class Scope(Struct):
             head = path if follow else dirname(path)
             if not path.startswith(tuple(links) if len(links) <= _FEW_LINKS else ""):
                 break
-            while head not in links and head != (above := dirname(head)):
-                head = above
+            while head not in links and head != "/" and "/" in head:
+                head = head.rpartition("/")[0] or "/"
             if head not in links:
                 break
             path = resolve(links[head] + path[len(head) :], dirname(head))

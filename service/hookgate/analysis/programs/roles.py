@@ -96,22 +96,22 @@ def _run_rest(call: Invocation) -> str | None:
     return call.interpret(" ".join(argv)) if role == "script" else call.run(argv)
 
 
-def _read(call: Invocation, path: str) -> str:
-    return call.scope.stdin if path == "-" else call.scope.read(path, recursive="recursive" in call.traits)
+def _read(call: Invocation, path: str, text: bool = True) -> str:
+    return call.scope.stdin if path == "-" else call.scope.read(path, recursive="recursive" in call.traits, text=text)
 
 
 def _load(call: Invocation, path: str) -> None:
     if URL.match(path):
         call.scope.connect(path, method="GET")
     else:
-        _read(call, path)
+        _read(call, path, text=False)
 
 
 def _show(call: Invocation, path: str) -> str:
     if "lists" in call.traits:
         _list(call, path)
         return ""
-    content = _read(call, path)
+    content = _read(call, path, text="inplace" not in call.traits)
     if "inplace" in call.traits:
         call.scope.write(path, call.scope.unknown("…", content))
         return ""
