@@ -1,14 +1,13 @@
 """Run a policy's plans in this process."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from hashlib import sha256
 from typing import Any, NamedTuple
 
 from hookgate.model.errors import PolicyError
-from hookgate.policy.builtin import builtin_layer
 from hookgate.policy.rego import Program
 from hookgate.policy.rego.image import Image
-from hookgate.policy.repeats import is_repetitive, without_repeats
 from hookgate.policy.spec import Layer, PolicySpec
 from hookgate.policy.view import Ask
 
@@ -36,15 +35,7 @@ class EmbeddedEngine:
         key = id(layer), lists_of
         if key not in self._programs:
             self._programs[key] = self._program(layer, lists_of)
-        evaluate = self._programs[key].evaluate
-
-        def ask(input: dict[str, Any], deadline: float) -> Any:
-            # A team's rules, or another version's pack, may count effects or go by their order.
-            if is_repetitive(input) and layer.plan == builtin_layer().plan:
-                input = without_repeats(input)
-            return evaluate(entrypoint, input, deadline)
-
-        return ask
+        return partial(self._programs[key].evaluate, entrypoint)
 
     def _program(self, layer: Layer, lists_of: str) -> Program:
         plan = bytes(layer.plan)
