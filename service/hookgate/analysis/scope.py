@@ -83,23 +83,34 @@ class Scope(Struct):
         """An unknown in place of too much known text. With `choices`, it is one of `texts` and not all together."""
         folded = self.collector.unknowns.folded
         mark = self.unknown("${value}", *texts)
-        inner = {part: folded[part] for part in dict.fromkeys(UNKNOWN_PART.findall("".join(texts))) if part in folded}
-        folded[mark] = ()
-        if choices and all(inner.values()):
-            # The texts of an inner part are tried on their own, so that the work adds up and does not multiply.
-            plain = dict.fromkeys(map(ord, inner), self.unknown("${value}", *inner))
-            each = [text.translate(plain) for text in texts] if inner else list(texts)
-            each += chain.from_iterable(inner.values())
-            self.collector.spend(sum(map(len, each)))
-            folded[mark] = with_text(dict.fromkeys(each)) or (self.unknown(mark, mark),)
+        text = "".join(texts)
+        self.collector.spend(len(text) * choices)
+        inner = folded.keys() & UNKNOWN_PART.findall(text)
+        folded[mark] = (tuple(texts) or ("",)) if choices and all(map(folded.get, inner)) else ()
         return mark
+
+    def _choices(self, mark: str) -> Sequence[str]:
+        """The texts that a folded part may be. Few are ever asked for, so they are gathered only then."""
+        folded = self.collector.unknowns.folded
+        each: list[str] = []
+        waiting, seen = [mark], set()
+        while waiting:
+            if (part := waiting.pop()) not in seen:
+                seen.add(part)
+                text = "".join(folded[part])
+                # The texts of an inner part are tried on their own, so that the work adds up and does not multiply.
+                inner = [found for found in dict.fromkeys(UNKNOWN_PART.findall(text)) if found in folded]
+                plain = dict.fromkeys(map(ord, inner), self.unknown("${value}", *inner))
+                each += [text.translate(plain) for text in folded[part]] if inner else folded[part]
+                waiting += inner[::-1]
+        return with_text(dict.fromkeys(each)) or (self.unknown(mark, mark),)
 
     def unfolded(self, words: Sequence[str]) -> list[list[str]]:
         """What else `words` may be, now that something depends on them."""
         folded, text = self.collector.unknowns.folded, "".join(words)
         if text.isascii() or folded.keys().isdisjoint(marks := UNKNOWN_PART.findall(text)):
             return []
-        options = {ord(mark): folded[mark] for mark in marks if mark in folded}
+        options = {ord(mark): folded[mark] and self._choices(mark) for mark in dict.fromkeys(marks) if mark in folded}
         if not all(options.values()):
             self.give_up("The code builds a value that is too long to follow.")
             return []
