@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hookgate.analysis import python
+from hookgate.analysis.python.registry import HANDLERS
 from hookgate.model.errors import DeadlineExceeded, TooDeep, TooLarge
 from tests.support.facts import assert_case, cases_in, effects_of, facts_of
 
@@ -118,6 +119,14 @@ def test_a_long_sum_is_not_too_deep():
 
 def test_an_effect_after_much_other_code_is_found():
     assert "delete /a" in facts_of("python", "x = f(1, 'a')\n" * 5000 + "os.remove('/a')")
+
+
+@pytest.mark.parametrize("use", ['("$TOKEN")', '("/a").write("x")', '("/a")[0].write("x")'])
+def test_no_library_call_loses_an_effect_in_a_long_program(use):
+    names = [name for name in HANDLERS if "." in name and "(" not in name and "*" not in name]
+    codes = [f"import {name.partition('.')[0]}\nprint({name}{use})" for name in names]
+
+    assert [code for code in codes if set(facts_of("python", code)) - set(facts_of("python", code + PADDING))] == []
 
 
 def test_calls_that_multiply_end_as_opaque():

@@ -71,7 +71,8 @@ def _chdir(call: Invocation) -> Value:
     return None
 
 
-@computes(within("os.path", "expanduser expandvars abspath realpath normpath relpath dirname basename"))
+@acts("os.path.expandvars")
+@computes(within("os.path", "expanduser abspath realpath normpath relpath dirname basename"))
 def _convert(call: Invocation) -> Value:
     return _converted(call.method, call.text(0, "path"), call.scope)
 
@@ -103,7 +104,8 @@ def _renamed(call: Invocation) -> Value:
     return Ref(PATH, kept + call.text(0))
 
 
-@computes(within("tempfile", "gettempdir mkdtemp mktemp mkstemp TemporaryDirectory NamedTemporaryFile TemporaryFile"))
+@acts(within("tempfile", "mkstemp TemporaryDirectory NamedTemporaryFile TemporaryFile"))
+@computes(within("tempfile", "gettempdir mkdtemp mktemp"))
 def _temporary(call: Invocation) -> Value:
     if call.method == "gettempdir":
         return "/tmp"
