@@ -28,10 +28,15 @@ from hookgate.policy.settings import PolicySettings
 from hookgate.state.sessions import Memory
 try:
     from hookgate.gate.assessor import Assessor, Job
-    assess, recalled, learned = Assessor.assess, lambda memory: memory, "to_remember"
+    def assess(call, memory):
+        job = Job(call, Caller(), memory.facts, memory.scripts.versions, memory.earlier)
+        assessment = assessor.assess(job, float("inf"))
+        return assessment.decided.rule, assessment.to_remember
 except ImportError:
     from hookgate.gate.draft import Drafter as Assessor, Job
-    assess, recalled, learned = Assessor.draft, lambda memory: memory.scripts.versions, "lessons"
+    def assess(call, memory):
+        draft = assessor.draft(Job(call, Caller(), memory.facts, memory.scripts.versions), float("inf"))
+        return draft.record.rule, draft.lessons
 memories = {}
 assessor = Assessor(LivePolicy(PolicySettings(), analyse).current, bytes(32))
 assessor.warm_up()
@@ -41,10 +46,10 @@ for line in sys.stdin:
     for call in json.loads(line):
         memory = memories.get(call["session"]) or Memory("", SessionFacts(call["session"]))
         placed = Call(host="gemini", **{"cwd": "/workspace", "home": "/root", **call})
-        job = Job(placed, Caller(), memory.facts, recalled(memory))
         started = time.thread_time()
-        entries = getattr(assess(assessor, job, float("inf")), learned)
+        rule, entries = assess(placed, memory)
         times.append(time.thread_time() - started)
+        assert rule != "hookgate.internal", call
         if entries:
             memories[call["session"]] = memory.after(list(map(msgspec.msgpack.encode, entries)))
     print(json.dumps(times), flush=True)
@@ -81,7 +86,7 @@ def timed(sources: list[Path], calls: list[MixedCall]) -> list[list[float]]:
 def main(data: Path, commit: str) -> None:
     archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True, check=True).stdout
     mixes = {name: mix(data) for name, mix in MIXES.items()}
-    # A script may be read only when it is run, which the mixes' shuffled order would partly hide.
+    # Shuffling runs many a script before it has been written.
     mixes["in order"] = recorded_calls(data / "sessions.jsonl.gz")
     print(f"| Mix | Measure, in ms | Now | {commit} | Ratio |\n|---|---|---|---|---|")
     with TemporaryDirectory() as folder, tarfile.open(fileobj=io.BytesIO(archive)) as tar:

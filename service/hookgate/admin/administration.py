@@ -221,8 +221,7 @@ class Administration:
         stops = [stop for stop in await self.state.holds.stops() if stop.covers(tenant, session)]
         facts = memory.facts
         stop = stops[0] if stops else None
-        scripts = list({**memory.scripts.versions, **memory.put_off})
-        return SessionView(tenant, session, facts.tainted, facts.secrets, facts.hosts, scripts, stop)
+        return SessionView(tenant, session, facts.tainted, facts.secrets, facts.hosts, list(memory.scripts), stop)
 
     async def clear_session(self, actor: Caller, tenant: str, session: str) -> None:
         target = await self.target(actor, StopOrder(tenant, session))

@@ -26,9 +26,6 @@ from hookgate.model.limits import MAX_NESTING, NO_DEADLINE
 _RUNNERS = Runners(run_program, languages.run_code, scripts.run_script)
 _UNPASSABLE = re.compile("[\0\ud800-\udfff]")
 
-# Given a call, and the path and text of a script that it writes, whether that script is kept to be read later.
-PutsOff = Callable[[Call, str, str], bool]
-
 
 class Analysis(Struct):
     effects: Effects
@@ -50,15 +47,15 @@ def analyse(
     remembered: Mapping[str, Sequence[Effects]] = {},
     added: Catalogue = NOTHING_ADDED,
     earlier: EarlierWrites = NOTHING_EARLIER,
-    puts_off: PutsOff | None = None,
 ) -> Analysis:
     """Say what `call` would do.
 
     `remembered` holds the `written_scripts` of the session's earlier calls, and `added` a team's own entries.
-    A script that `puts_off` takes is left out of what the call has written, for `read_written` to read later.
     """
-    collector = _collector(call, deadline, remembered, added, earlier)
-    zones, disk = collector.zones, collector.disk
+    links = {resolve(clean(name), "/"): resolve(clean(target), "/") for name, target in call.links.items()}
+    zones, disk = _zones(call, links), _disk(call, earlier)
+    runners = _RUNNERS if added is NOTHING_ADDED else _RUNNERS._replace(added=added)
+    collector = Collector(zones, runners, Work(deadline), remembered, call.scripts, links, disk)
     try:
         for args in _readings(call.args):
             collector.show(analyse_tool(call.tool, call.host, args, Scope(collector, zones.cwd)))
@@ -66,37 +63,11 @@ def analyse(
             apply_settings_entries(collector)
         if collector.effects.network:
             apply_request_entries(collector)
-        written, texts = _written(call, collector, puts_off) if collector.contents else ({}, {})
+        written = memory.written_scripts(collector) if collector.contents else {}
+        texts = memory.written_texts(collector) if collector.contents and call.phase == "pre" and not call.looks else {}
     except RecursionError:
         raise TooDeep("The call nests commands too deeply. Write it more plainly.") from None
     return Analysis(collector.effects, written, zones, disk, texts, collector.sent, collector.contents)
-
-
-def read_written(
-    writer: Call, path: str, text: str, remembered: Mapping[str, Sequence[Effects]], deadline: float, added: Catalogue
-) -> Effects | None:
-    """What `written_scripts` would have held for a script that was put off. Only the place of `writer` counts."""
-    collector = _collector(writer, deadline, remembered, added, NOTHING_EARLIER)
-    collector.contents[path] = [text]
-    return memory.written_scripts(collector).get(path)
-
-
-def _collector(
-    call: Call, deadline: float, remembered: Mapping[str, Sequence[Effects]], added: Catalogue, earlier: EarlierWrites
-) -> Collector:
-    links = {resolve(clean(name), "/"): resolve(clean(target), "/") for name, target in call.links.items()}
-    runners = _RUNNERS if added is NOTHING_ADDED else _RUNNERS._replace(added=added)
-    return Collector(
-        _zones(call, links), runners, Work(deadline), remembered, call.scripts, links, _disk(call, earlier)
-    )
-
-
-def _written(call: Call, collector: Collector, puts_off: PutsOff | None) -> tuple[dict[str, Effects], dict[str, str]]:
-    texts, put_off = {} if call.looks else memory.written_texts(collector), set()
-    if puts_off and not (call.links or call.facts):
-        put_off = {path for path, text in memory.self_contained(texts, collector).items() if puts_off(call, path, text)}
-    kept = {path: text for path, text in texts.items() if path not in put_off} if call.phase == "pre" else {}
-    return memory.written_scripts(collector, put_off), kept
 
 
 def _zones(call: Call, links: dict[str, str]) -> Zones:

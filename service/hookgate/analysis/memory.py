@@ -1,6 +1,6 @@
 """What the scripts that a call writes would do, for the session to remember until they are run."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from posixpath import basename
 
 import msgspec
@@ -52,12 +52,12 @@ class _Scripts:
         return reader
 
 
-def written_scripts(collector: Collector, put_off: Collection[str] = ()) -> dict[str, Effects]:
+def written_scripts(collector: Collector) -> dict[str, Effects]:
     scripts = _Scripts(collector)
     found = scripts.found
     first_paths: dict[tuple[str, ...], str] = {}
     for path, versions in collector.contents.items():
-        if not is_known(path) or path in put_off:
+        if not is_known(path):
             continue
         # A host's relative path has two readings, so one text is often written to both.
         first = first_paths.setdefault(tuple(versions), path)
@@ -104,15 +104,6 @@ def written_texts(collector: Collector) -> dict[str, str]:
         if is_script and is_known(path) and is_known(text):
             texts[path] = text
     return texts
-
-
-def self_contained(texts: dict[str, str], collector: Collector) -> dict[str, str]:
-    """Those of the `written_texts` whose effects follow from that text alone, so that it can be read at any time."""
-    return {
-        path: text
-        for path, text in texts.items()
-        if collector.contents[path] == [text] and path not in collector.copied and not holds_tasks(path)
-    }
 
 
 def _moved(effects: Effects, old: str, new: str, versions: list[str]) -> Effects | None:

@@ -9,7 +9,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from hookgate.analysis import Analysis, analyse
-from hookgate.analysis.calls import PutsOff
 from hookgate.analysis.disk import NOTHING_EARLIER
 from hookgate.analysis.versions import size_of
 from hookgate.catalogue import Catalogue, builtin
@@ -55,13 +54,12 @@ def judge(
     remembered: Mapping[str, Sequence[Effects]] = {},
     found: Found | None = None,
     earlier: EarlierWrites = NOTHING_EARLIER,
-    puts_off: PutsOff | None = None,
 ) -> Judgement:
     """Raises a Refusal where the call cannot be judged. Give `found` where redaction has already read the call."""
     view, call = policy.view_for(caller.tenant), placed(call)
 
     def judged(added: Catalogue) -> Judgement:
-        analysis = _in_time(deadline, lambda until: analyse(call, until, remembered, added, earlier, puts_off))
+        analysis = _in_time(deadline, lambda until: analyse(call, until, remembered, added, earlier))
         effects, inquiry = analysis.effects, None
         if call.looks or call.facts or effects.actions:
             inquiry = Inquiry(call, analysis, view.lists, view.environments)

@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from hookgate.analysis import Analysis, analyse
-from hookgate.analysis.calls import read_written
+from hookgate.analysis.disk import NOTHING_EARLIER
 from hookgate.analysis.places import lasting_choices
 from hookgate.catalogue import builtin
 from hookgate.gate.approval_request import approval_request, asks_of
@@ -19,16 +19,14 @@ from hookgate.gate.assess import Judgement, judge, placed
 from hookgate.gate.decision import CallDecision, RedactedCall, record_of
 from hookgate.gate.digest import digest_of
 from hookgate.gate.gravity import led_by_gravest
-from hookgate.gate.recollection import Recollection
 from hookgate.gate.redacted_wording import in_redacted_words
 from hookgate.gate.scrubber import Scrubber
 from hookgate.gate.summary import summarise
 from hookgate.gate.time_budget import TimeBudget
 from hookgate.gate.verdicts import OWN_RULE, as_refusal
 from hookgate.model.call import Call, Caller
-from hookgate.model.effects import Effects
 from hookgate.model.errors import BadEvent, DeadlineExceeded, PolicyError, Refusal, TooDeep, TooLarge, Unreachable
-from hookgate.model.facts import Facts, Questions
+from hookgate.model.facts import EarlierWrites, Facts, Questions
 from hookgate.model.memo import Memo
 from hookgate.model.policy_input import SessionFacts
 from hookgate.model.record import Record, RecordPhase
@@ -37,7 +35,7 @@ from hookgate.policy.policy import Policy
 from hookgate.policy.view import STRENGTH
 from hookgate.redaction import Found, Redactor
 from hookgate.state.approvals import Request
-from hookgate.state.sessions import Memory, MemoryEntry, Scripts
+from hookgate.state.sessions import MemoryEntry, Scripts
 
 MAX_LABEL_LENGTH = 1024
 MAX_SUMMARY_LINE = 300
@@ -53,7 +51,9 @@ class Job(Struct, frozen=True):
     call: Call
     caller: Caller
     session: SessionFacts
-    memory: Memory = Memory("", SessionFacts())
+    scripts: dict[str, tuple[bytes, ...]] = {}
+    earlier: EarlierWrites = NOTHING_EARLIER
+    has_workspace: bool = False
 
 
 class Assessment(Struct, frozen=True):
@@ -187,34 +187,22 @@ class Assessor:
 
     def _judged(self, job: Job, kept: RedactedCall, deadline: float | TimeBudget, scrubber: Scrubber) -> Assessment:
         call, caller = job.call, job.caller
-
-        def read(writer: Call, path: str, text: str, remembered: Scripts) -> Effects | None:
-            until = deadline.ends if isinstance(deadline, TimeBudget) else deadline
-            return read_written(writer, path, text, remembered, until, self.policy.view_for(caller.tenant).added)
-
-        recollection = Recollection(job.memory, self.redactor, self._paths.__getitem__, read)
-        remembered, earlier = recollection.scripts, recollection.earlier
-        # A script with a secret is read now, since only its redacted text may be kept.
-        puts_off = None if kept.redacted else recollection.puts_off
+        remembered = Scripts(job.scripts, self._paths.__getitem__) if job.scripts else {}
         # `real` decides. `worded` is the same judgement in words that hold no secret, and is the one to keep.
-        real = judge(call, self.policy, caller, deadline, job.session, remembered, scrubber.found, earlier, puts_off)
-        worded = real
+        real = worded = judge(call, self.policy, caller, deadline, job.session, remembered, scrubber.found, job.earlier)
         revision = self.policy.revision_for(caller.tenant)
         if real.questions and real.questions.asked:
             return Assessment(kept, CallDecision(revision, "deny"), questions=real.questions)
         if kept.redacted and _may_keep_a_secret(kept, real, scrubber.found):
             redacted = replace(call, args=scrubber.whole(call.args), scripts=scrubber.whole(call.scripts))
             with contextlib.suppress(BadEvent, PolicyError, TooDeep, TooLarge):  # the scrubber still sees every text
-                again = judge(redacted, self.policy, caller, deadline, job.session, remembered, {}, earlier)
+                again = judge(redacted, self.policy, caller, deadline, job.session, remembered, {}, job.earlier)
                 worded = in_redacted_words(real, again, remembered)
         ruling, effects = worded.ruling, worded.analysis.effects
         if kept.truncated:
             lines = summarise(effects, ruling.findings)
             kept = replace(kept, summary=[scrubber.short(line, MAX_SUMMARY_LINE) for line in lines])
-        to_remember = []
-        if call.session and ruling.decision != "deny":
-            to_remember = self.memory_entries(call, worded, scrubber)
-            to_remember[:0] = recollection.entries
+        to_remember = self.memory_entries(call, worded, scrubber) if call.session and ruling.decision != "deny" else []
         asks = asks_of(worded, self.policy.view_for(caller.tenant), scrubber) if ruling.decision == "ask" else []
         # The person at the host's prompt is the agent's own user.
         restricted = next((ask for ask in asks if ask.approvers), None) if asks else None
@@ -222,7 +210,7 @@ class Assessor:
         if call.phase == "pre" and asks and is_asked_by_host:
             # The person may say no. If the call runs, its post event comes before the model has seen anything.
             to_remember = [entry for entry in to_remember if entry.kind != "secret"]
-        if call.workspace and not job.memory.workspace and self.label(call.workspace) == call.workspace:
+        if call.workspace and not job.has_workspace and self.label(call.workspace) == call.workspace:
             to_remember.append(MemoryEntry("workspace", call.workspace))
         if ruling.opa_revision:
             revision += f"+opa:{self.label(ruling.opa_revision)}"

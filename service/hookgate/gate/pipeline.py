@@ -264,4 +264,4 @@ def _job(call: Call, caller: Caller, memory: Memory | None) -> Job:
         return Job(call, caller, NO_SESSION)
     if memory.workspace and memory.workspace != call.workspace:
         call = replace(call, workspace=memory.workspace)
-    return Job(call, caller, memory.facts, memory)
+    return Job(call, caller, memory.facts, memory.scripts.versions, memory.earlier, bool(memory.workspace))

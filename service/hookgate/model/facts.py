@@ -1,6 +1,5 @@
 """What the gate asks about the agent's machine, and what the shim answers. An answer counts for its own event alone."""
 
-from collections.abc import Mapping
 from typing import Literal
 
 from msgspec import Struct
@@ -86,7 +85,7 @@ class Loss(Struct, frozen=True):
 class EarlierWrites(Struct, frozen=True):
     """What a session remembers of the disk beside its scripts' effects, for calls that come with no facts."""
 
-    texts: Mapping[str, tuple[bytes, ...]] = {}
+    texts: dict[str, tuple[bytes, ...]] = {}
     """The latest redacted texts of each script, compressed, which a later edit is applied to."""
     links: dict[str, tuple[str, ...]] = {}
     """Each target that a link has been given."""

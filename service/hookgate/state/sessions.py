@@ -1,6 +1,5 @@
 """A session's memory: a list that only grows, so that no event can loosen it."""
 
-import hashlib
 import os
 import sys
 import time
@@ -20,8 +19,6 @@ from hookgate.state.store import Store, session_key
 IDLE_LIFETIME = timedelta(days=30).total_seconds()
 RENEW_SECONDS = timedelta(days=1).total_seconds()
 MAX_SCRIPT_BYTES = 8 * 2**20
-# Over a session's life. One call may have to read them all.
-MAX_PUT_OFF_CHARS = 512 * 2**10
 MAX_HOSTS = 1000
 MAX_SECRETS = 100
 MAX_PLACES = 100
@@ -36,33 +33,12 @@ class MemoryEntry(Struct, frozen=True, array_like=True):
     """One thing that a session has done: seen a secret, sent to a host, begun in a workspace, or written a file.
 
     `effects` holds a `script`'s effects, its `text`, a `link`'s target, or the name of a `place` that was chosen.
-    It holds a `PutOff` for a script that is `put-off`, and its digest and its effects once it has been `read`.
     `full` says that a write went unremembered.
     """
 
-    kind: Literal["secret", "host", "workspace", "script", "put-off", "read", "text", "link", "place", "full"]
+    kind: Literal["secret", "host", "workspace", "script", "text", "link", "place", "full"]
     name: str
     effects: bytes = b""
-
-
-class PutOff(Struct, frozen=True, array_like=True):
-    """A script that has yet to be read. It keeps the place of its write, so that no later event can choose one."""
-
-    cwd: str
-    home: str
-    workspace: str
-    chars: int
-    packed_text: bytes
-
-    def written_at(self, path: str) -> MemoryEntry:
-        return MemoryEntry("put-off", path, msgspec.msgpack.encode(self))
-
-    def read_at(self, path: str, effects: bytes) -> MemoryEntry:
-        """`effects` is empty for a script that does nothing."""
-        return MemoryEntry("read", path, self.digest() + effects)
-
-    def digest(self) -> bytes:
-        return hashlib.sha256(msgspec.msgpack.encode(self)).digest()
 
 
 class Scripts(Mapping[str, list[Effects]]):
@@ -71,7 +47,7 @@ class Scripts(Mapping[str, list[Effects]]):
     Paths are stored redacted, so `redact` must be applied to the path that is asked for too.
     """
 
-    def __init__(self, versions: Mapping[str, tuple[bytes, ...]], redact: Callable[[str], str] = str) -> None:
+    def __init__(self, versions: dict[str, tuple[bytes, ...]], redact: Callable[[str], str] = str) -> None:
         self.versions = versions
         self._redact = redact
 
@@ -100,12 +76,6 @@ class Memory(Struct, frozen=True):
     renewed: float = 0
     workspace: str = ""
     earlier: EarlierWrites = EarlierWrites()
-    put_off: dict[str, tuple[PutOff, ...]] = {}
-    put_off_chars: int = 0
-
-    @property
-    def room_to_put_off(self) -> int:
-        return MAX_PUT_OFF_CHARS - self.put_off_chars if self.size < MAX_SCRIPT_BYTES // 4 else 0
 
     @property
     def is_due_for_renewal(self) -> bool:
@@ -114,10 +84,6 @@ class Memory(Struct, frozen=True):
     def is_new(self, entry: MemoryEntry) -> bool:
         if entry.kind == "script":
             return entry.effects not in self.scripts.versions.get(entry.name, ())
-        if entry.kind == "put-off":
-            return _decode_put_off(entry.effects) not in self.put_off.get(entry.name, ())
-        if entry.kind == "read":
-            return True  # Its script may have been put off since this memory was read.
         if entry.kind == "text":
             return (entry.effects,) != self.earlier.texts.get(entry.name, ())[-1:]
         if entry.kind == "link":
@@ -134,8 +100,7 @@ class Memory(Struct, frozen=True):
     def after(self, entries: list[bytes]) -> "Memory":
         secrets, hosts = dict.fromkeys(self.facts.secrets), dict.fromkeys(self.facts.hosts)
         versions = dict(self.scripts.versions)
-        put_off = dict(self.put_off)
-        decoded = list(_unfolded(map(_decode_entry, entries), put_off))
+        decoded = list(map(_decode_entry, entries))
         for kind, name, effects in map(msgspec.structs.astuple, decoded):
             if kind == "secret":
                 secrets[name] = None
@@ -149,29 +114,16 @@ class Memory(Struct, frozen=True):
         # Only the first counts, so that no event can move the workspace.
         workspace = self.workspace or next((entry.name for entry in decoded if entry.kind == "workspace"), "")
         length, earlier = self.length + len(entries), _with_writes(self.earlier, decoded)
-        chars = self.put_off_chars + sum(_decode_put_off(e.effects).chars for e in decoded if e.kind == "put-off")
-        return Memory(
-            self.key,
-            facts,
-            Scripts(versions),
-            length,
-            entries[-1],
-            size,
-            self.renewed,
-            workspace,
-            earlier,
-            put_off,
-            chars,
-        )
+        return Memory(self.key, facts, Scripts(versions), length, entries[-1], size, self.renewed, workspace, earlier)
 
     def fitted(self, entries: list[MemoryEntry]) -> list[MemoryEntry]:
         """As much of the writes as there is room for. A script with no room needs approval to run, where unseen."""
         size, kept = self.size, []
         for entry in entries:
             room = MAX_SCRIPT_BYTES - size - len(entry.name) - len(entry.effects)
-            if entry.kind in ("text", "read") and room < MAX_SCRIPT_BYTES // 2:
+            if entry.kind == "text" and room < MAX_SCRIPT_BYTES // 2:
                 continue
-            if entry.kind in ("script", "put-off") and room < MAX_SCRIPT_BYTES // 8:
+            if entry.kind == "script" and room < MAX_SCRIPT_BYTES // 8:
                 room += len(entry.effects) - len(_NO_ROOM)
                 entry = MemoryEntry("script", entry.name, _NO_ROOM)
             if entry.kind in ("script", "link") and room < 0:
@@ -181,25 +133,10 @@ class Memory(Struct, frozen=True):
         return list(filter(self.is_new, dict.fromkeys(kept)))
 
 
-def _unfolded(entries: Iterable[MemoryEntry], put_off: dict[str, tuple[PutOff, ...]]) -> Iterator[MemoryEntry]:
-    """Keep `put_off` up to date. A script's first reading stands for the entries that its write would have made."""
-    for entry in entries:
-        yield entry
-        if entry.kind == "put-off":
-            put_off[entry.name] = tuple(dict.fromkeys((*put_off.get(entry.name, ()), _decode_put_off(entry.effects))))
-        elif entry.kind == "read":
-            for script in put_off.pop(entry.name, ()):
-                if not entry.effects.startswith(digest := script.digest()):
-                    put_off[entry.name] = (*put_off.get(entry.name, ()), script)
-                elif effects := entry.effects.removeprefix(digest):
-                    yield MemoryEntry("script", entry.name, effects)
-                    yield MemoryEntry("text", entry.name, script.packed_text)
-
-
 def _with_writes(earlier: EarlierWrites, entries: list[MemoryEntry]) -> EarlierWrites:
     texts, links, places = dict(earlier.texts), dict(earlier.links), dict(earlier.places)
     for entry in entries:
-        if entry.kind == "text" and texts.get(entry.name, ())[-1:] != (entry.effects,):
+        if entry.kind == "text":
             texts[entry.name] = (*texts.get(entry.name, ()), entry.effects)[-KEPT_TEXTS:]
         elif entry.kind in ("link", "place"):
             named = links if entry.kind == "link" else places
@@ -209,7 +146,6 @@ def _with_writes(earlier: EarlierWrites, entries: list[MemoryEntry]) -> EarlierW
 
 
 _decode_entry = msgspec.msgpack.Decoder(MemoryEntry).decode
-_decode_put_off = msgspec.msgpack.Decoder(PutOff).decode
 
 
 def _encoded(entry: MemoryEntry) -> bytes:
