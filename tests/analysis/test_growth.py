@@ -89,20 +89,26 @@ def test_a_thousand_edits_of_one_file_are_judged():
     assert rule_on(repeated("sed -i 's/^old#=.*/new#=on/' app.conf\n", 1000)).decision == "allow"
 
 
-DOUBLING = "sed -i 's/key=/key=#,/' f.sh\n"
+def test_no_line_of_a_much_edited_file_is_left_out():
+    padding = repeated("echo key" + "-" * 2000 + "#\n", 70)
+    code = repeated("echo key# > f.sh\n", 10) + f"cat > f.sh <<E\n{padding}rm -rf key\n{padding}E\n"
+
+    assert "files.destroy-system" in enforced(rule_on(code + "sed -i s,key,/etc, f.sh; sh f.sh"))
 
 
-def test_edits_that_double_a_file_ask_once_they_are_too_many_to_follow():
-    code = "echo key=value > f.sh\n" + repeated(DOUBLING, 24)
+def test_the_choices_of_a_value_are_gathered_once_however_often_it_is_used(monkeypatch):
+    added, add = [], Unknowns.add
+    monkeypatch.setattr(Unknowns, "add", lambda *args, **options: added.append(1) or add(*args, **options))
+    branches = "".join(f"if x: p = 'f{n % 70}'\n" for n in range(300))
 
-    assert rule_on(code).rule == "remote-code.unread"
-    assert sum(map(len, analysis_of(code).written[f"{CWD}/f.sh"])) < 2**20
+    def unknowns_made(uses):
+        added.clear()
+        analyse(
+            Call("code_execution", {"language": "python", "code": f"import os\n{branches}" + "os.listdir(p)\n" * uses})
+        )
+        return len(added)
 
-
-def test_a_long_file_that_is_edited_a_few_times_is_followed_whole():
-    code = "cat > f.csv <<E\n" + repeated("key=#" + "," * 1000 + "\n", 300) + "E\n" + repeated(DOUBLING, 2)
-
-    assert rule_on(code.replace("f.sh", "f.csv")).decision == "allow"
+    assert unknowns_made(10) < 1.5 * unknowns_made(1)
 
 
 def test_a_secret_is_followed_through_an_edit_in_place():

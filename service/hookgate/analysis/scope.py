@@ -91,19 +91,22 @@ class Scope(Struct):
 
     def _choices(self, mark: str) -> Sequence[str]:
         """The texts that a folded part may be. Few are ever asked for, so they are gathered only then."""
-        folded = self.collector.unknowns.folded
-        each: list[str] = []
-        waiting, seen = [mark], set()
+        folded, gathered = self.collector.unknowns.folded, self.collector.unknowns.choices
+        inner_parts: dict[str, list[str]] = {}
+        waiting = [mark]
         while waiting:
-            if (part := waiting.pop()) not in seen:
-                seen.add(part)
-                text = "".join(folded[part])
-                # The texts of an inner part are tried on their own, so that the work adds up and does not multiply.
-                inner = [found for found in dict.fromkeys(UNKNOWN_PART.findall(text)) if found in folded]
-                plain = dict.fromkeys(map(ord, inner), self.unknown("${value}", *inner))
-                each += [text.translate(plain) for text in folded[part]] if inner else folded[part]
-                waiting += inner[::-1]
-        return with_text(dict.fromkeys(each)) or (self.unknown(mark, mark),)
+            if (part := waiting.pop()) not in gathered and part not in inner_parts:
+                marks = dict.fromkeys(UNKNOWN_PART.findall("".join(folded[part])))
+                inner_parts[part] = [each for each in marks if each in folded]
+                waiting += inner_parts[part]
+        for part, inner in sorted(inner_parts.items()):  # A part is made after those inside it.
+            # The texts of an inner part are tried on their own, so that the work adds up and does not multiply.
+            plain = dict.fromkeys(map(ord, inner), self.unknown("${value}", *inner))
+            texts = [text for each in inner for text in gathered[each]]
+            self.collector.spend(sum(map(len, texts)))
+            texts[:0] = [text.translate(plain) for text in folded[part]] if inner else folded[part]
+            gathered[part] = with_text(dict.fromkeys(texts)) or (self.unknown(part, part),)
+        return gathered[mark]
 
     def unfolded(self, words: Sequence[str]) -> list[list[str]]:
         """What else `words` may be, now that something depends on them."""

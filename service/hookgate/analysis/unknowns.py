@@ -98,7 +98,7 @@ _SEARCHES = dict.fromkeys((EVERYTHING, SELECTION), "**")
 class Unknowns:
     """The unknown parts of one call."""
 
-    __slots__ = ("_firsts", "_likes", "_names", "_parts", "_shapes", "_sources", "_spellings", "folded")
+    __slots__ = ("_firsts", "_likes", "_names", "_parts", "_shapes", "_sources", "_spellings", "choices", "folded")
 
     def __init__(self) -> None:
         self._parts: _Table[Unknown] = _Table()
@@ -106,6 +106,8 @@ class Unknowns:
         self._parts.foreign, self._names.foreign = _FOREIGN, _FOREIGN.spelling
         # The parts that stand for known text which was too much to carry along, each with the texts that it may be.
         self.folded: dict[str, Sequence[str]] = {}
+        # The same with the choices of their inner parts, once they have been asked for.
+        self.choices: dict[str, Sequence[str]] = {}
         # Loops ask about the same few texts again and again.
         self._sources: dict[str, tuple[DataOrigin, ...]] = {}
         self._spellings: dict[str, str] = {}

@@ -32,7 +32,6 @@ _PRINTS_MATCHES = lazy_regex(r"/([^/]++)/ *+(?:p|s/[^/]*+/[^/]*+/p);?|s/([^/]++)
 _ONLY_SELECTS = lazy_regex(r"[0-9$,;pdq ]*+")
 _LITERAL = lazy_regex(r"[\w /-]+")
 _ESCAPE = lazy_regex(r"\\(.)", re.DOTALL)
-_FEW_VERSIONS, _MOST_TEXT, _KEPT_LINES = 10, 256 * 1024, 32
 
 
 def _sed(call: Invocation) -> str:
@@ -78,24 +77,14 @@ def _new_lines(command: re.Match[str], path: str, scope: Scope) -> list[str]:
     old = _unescaped(command["old"] or "").removeprefix("^").removesuffix("$")
     if not old:
         return [dedent(new)] if new else []
-    known = collector.scripts.get(path, "").splitlines() + _written_lines(path, old, scope)
+    texts = collector.scripts.get(path, ""), *scope.versions(path, old)
+    known = [line for text in texts for line in text.splitlines() if old in line]
     # A value that one line sets and another uses shows only in the whole text.
     known += [text for text in (collector.scripts.get(path), *collector.disk.earlier_texts(path)[:1]) if text]
     for effects in collector.remembered.get(path, ()):
         known += [shlex.join([each.program, *each.args]) for each in effects.commands]
     collector.spend(sum(len(line) + line.count(old) * len(new) for line in known))
     return [line.replace(old, new) for line in known if old in line] + ([dedent(new)] if new else [])
-
-
-def _written_lines(path: str, old: str, scope: Scope) -> list[str]:
-    """Any edit may have been skipped, so each one that leaves `old` in a line doubles the forms that it may have."""
-    versions = scope.versions(path, old)
-    lines = [line for text in versions for line in text.splitlines() if old in line]
-    if len(versions) <= _FEW_VERSIONS or sum(map(len, lines)) <= _MOST_TEXT or len(lines) <= 2 * _KEPT_LINES:
-        return lines
-    # Not `give_up`, which lets a script that was found on disk run.
-    scope.opaque("unread", "A file is edited too often for every outcome to be followed.", path)
-    return lines[:_KEPT_LINES] + lines[-_KEPT_LINES:]
 
 
 def _unescaped(text: str) -> str:
