@@ -14,10 +14,11 @@ from hookgate.model.errors import DeadlineExceeded, Overloaded
 
 # A try that runs out of time is thrown away, so the size is one at which ordinary code does not.
 INLINE_BYTES = 8 * 2**10
-# These two are of a processor's time. While other work shares the processor they last longer, up to MAX_STRETCH times.
+# Of a processor's time. While other work shares the processor a try lasts longer, up to MAX_STRETCH times.
 INLINE_SECONDS = 0.04
-TURN_SECONDS = 0.01
 MAX_STRETCH = 4
+# Long enough that calls which came together share their writes, and short enough that ten turns fit in a deadline.
+TURN_SECONDS = 0.04
 RECENT_SECONDS = 0.1
 INLINE_TRIES = 2
 MEDIUM_BYTES = 128 * 2**10
@@ -89,7 +90,7 @@ class Scheduler:
         """Assessing gets only so much of one turn of the event loop, so that events are read and answered meanwhile."""
         now = monotonic()
         if not self._turn_ends:
-            self._turn_ends = now + TURN_SECONDS * self._stretch
+            self._turn_ends = now + TURN_SECONDS
             asyncio.get_running_loop().call_soon(self._end_turn, now, thread_time())
         return now < self._turn_ends
 
