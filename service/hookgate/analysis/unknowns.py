@@ -143,7 +143,10 @@ class Unknowns:
 
     def carriers(self, texts: Iterable[str]) -> str:
         """The unknown parts of `texts` that have any source."""
-        marks = dict.fromkeys(UNKNOWN_PART.findall("".join(texts)))
+        text = "".join(texts)
+        if text.isascii():
+            return ""
+        marks = dict.fromkeys(UNKNOWN_PART.findall(text))
         return "".join(mark for mark in marks if (part := self._parts[mark]).sources or part.upstream)
 
     def sources(self, texts: Iterable[str]) -> tuple[DataOrigin, ...]:

@@ -84,8 +84,7 @@ class Verbs:
 
     def value_of(self, *texts: str) -> str:
         """Most values may hold all the input so far, and few reach a place where their sources count."""
-        text = "".join(texts)
-        return self._unknowns.add("${value}") if text.isascii() else self._unknowns.add_lazily("${value}", (text,))
+        return self._unknowns.add_lazily("${value}", texts)
 
     def data_of(self, *texts: str) -> str:
         return self.value_of(*texts) if self._unknowns.carriers(texts) else ""

@@ -93,9 +93,6 @@ def join_paths(parts: list[str], scope: Scope) -> str:
 
 
 def binary(scope: Scope, symbol: str, left: Value, right: Value) -> Value:
-    if symbol == "+" and type(left) is str and type(right) is str and (size := len(left) + len(right)) <= MAX_TEXT:
-        scope.collector.spend(size // 4)
-        return left + right
     if symbol == "+" and str in (type(left), type(right)) and list not in (type(left), type(right)):
         return joined([text_of(left, scope), text_of(right, scope)], scope)
     if isinstance(left, int) and isinstance(right, int):
